@@ -1,0 +1,75 @@
+"""The table of commands. A command's module is imported only when it is chosen."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from hardwon.cli.output import plain
+from hardwon.client import ClientError
+from hardwon.core.errors import Refusal
+
+# name: (a function or a typer.Typer, as "module:attribute" under hardwon.cli; its line in `hardwon --help`)
+COMMANDS: dict[str, tuple[str, str]] = {
+    "serve": ("server:serve", "Run the server."),
+    "worker": ("server:worker", "Run passes and deliveries beside a server that uses Redis."),
+    "org": ("server:org", "Manage organisations, directly in the database."),
+    "connect": ("connect:connect", "Connect this repository's coding agent to the server."),
+    "search": ("entries:search", "Search the knowledge base."),
+    "show": ("entries:show", "Print an entry."),
+    "add": ("entries:add", "Write an entry."),
+    "learn": ("learn:learn", "Learn from transcripts and other files."),
+    "import": ("transfer:import_entries", "Import rule files and Markdown as entries."),
+    "export": ("transfer:export_entries", "Write a project's entries to a folder."),
+    "run": ("tasks:run", "Run an unattended agent on a task."),
+    "task": ("tasks:task", "End a task, so that its lessons are learned."),
+    "hook": ("agent:hook", "Answer an agent's hook event (set up by connect)."),
+    "mcp": ("mcp:mcp", "Bridge MCP from standard input to the server (set up by connect)."),
+}
+
+
+class Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, summary) in COMMANDS.items():
+            self.add_command(TyperCommand(name, help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            found = resolve_name(f"hardwon.cli.{COMMANDS[args[0]][0]}")
+            holder = typer.Typer(rich_markup_mode=None)
+            if isinstance(found, typer.Typer):
+                holder.add_typer(found, name=args[0])
+            else:
+                holder.command(args[0])(found)
+            self.commands.update(typer.main.get_group(holder).commands)
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Typer ends quietly, as `| head` expects.
+        except (Refusal, ClientError) as error:
+            message = str(error)
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        typer.echo(f"hardwon: {plain(message)}", err=True)
+        raise typer.Exit(1)
+
+
+# Plain help, because importing rich would double the time that it takes.
+app = typer.Typer(
+    cls=Commands, rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False, no_args_is_help=True
+)
+
+
+@app.callback(invoke_without_command=True)
+def hardwon(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """A knowledge base that a team and its coding agents keep together."""
+    if version:
+        from importlib.metadata import version as installed
+
+        typer.echo(installed("hardwon"))
+        raise typer.Exit

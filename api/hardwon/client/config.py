@@ -1,0 +1,110 @@
+"""Where a command goes and with which token: the environment first, then what `hardwon connect` saved.
+
+Connections are saved in the user's own folder, never in the repository, so a checkout can't name a server. Each agent
+event loads this module, which is why it does without pathlib, dataclasses and platformdirs.
+"""
+
+import json
+import os
+
+from hardwon.client import ClientError, NotConnected
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+HOW_TO_CONNECT = "Run `hardwon connect` in the repository, or set HARDWON_URL and HARDWON_TOKEN."
+
+
+class Target:
+    """A server, a token for it, and the context to ask about. Parts that nothing has set are empty."""
+
+    def __init__(self, url: str, token: str = "", project: str = "", spaces: "tuple[str, ...]" = ()) -> None:
+        self.url = url.strip().rstrip("/")
+        self.token = token.strip()
+        self.project = project
+        self.spaces = spaces
+
+    @property
+    def headers(self) -> dict[str, str]:
+        headers = {
+            "Authorization": self.token and f"Bearer {self.token}",
+            "X-Hardwon-Project": self.project,
+            "X-Hardwon-Spaces": ",".join(self.spaces),
+        }
+        return {name: value for name, value in headers.items() if value}
+
+
+def user_folder(variable: str, fallback: str) -> str:
+    """Hardwon's folder under an XDG base directory."""
+    return os.path.join(os.environ.get(variable) or os.path.expanduser(fallback), "hardwon")
+
+
+def connections_path() -> str:
+    return os.path.join(user_folder("XDG_CONFIG_HOME", "~/.config"), "connections.json")
+
+
+def read_connections() -> "dict[str, dict[str, Any]]":
+    """Every saved connection, by the folder that it is for."""
+    try:
+        with open(connections_path(), "rb") as file:
+            return dict(json.load(file))
+    except FileNotFoundError:
+        return {}
+    except (ValueError, TypeError) as error:
+        raise ClientError(f"{connections_path()} is damaged. Delete it and run `hardwon connect` again.") from error
+
+
+def connected_folder(start: str, connections: "dict[str, Any]") -> str | None:
+    """The nearest connected folder, up to the repository's root. A linked worktree uses its main checkout's."""
+    folder = os.path.realpath(start)
+    while folder not in connections:
+        marker = os.path.join(folder, ".git")
+        if os.path.isfile(marker):
+            with open(marker, "rb") as file:
+                git_dir = os.fsdecode(file.readline()).removeprefix("gitdir:").strip()
+            main, linked, _ = os.path.realpath(os.path.join(folder, git_dir)).rpartition(
+                os.path.join(os.sep, ".git", "worktrees", "")
+            )
+            return main if linked and main in connections else None
+        if os.path.isdir(marker) or folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def saved_target(folder: str = ".") -> Target:
+    connections = read_connections()
+    if found := connected_folder(folder, connections):
+        saved = connections[found]
+        return Target(saved["url"], saved["token"], saved["project"], tuple(saved["spaces"]))
+    urls = {saved["url"] for saved in connections.values()}
+    return Target(urls.pop() if len(urls) == 1 else "")
+
+
+def find_target(folder: str = ".", token: str | None = None) -> Target:
+    """The saved connection under the environment's overrides; `token` stands in for HARDWON_TOKEN.
+
+    A saved token goes only to the server that it was saved for: agent clients let a repository set variables.
+    """
+    saved = saved_target(folder)
+    url = Target(os.environ.get("HARDWON_URL") or saved.url).url
+    if url != saved.url:
+        saved = Target(url)
+    if token is None:
+        token = os.environ.get("HARDWON_TOKEN", "")
+    spaces = tuple(os.environ.get("HARDWON_SPACES", "").replace(",", " ").split())
+    return Target(url, token or saved.token, os.environ.get("HARDWON_PROJECT") or saved.project, spaces or saved.spaces)
+
+
+def reader_target(folder: str = ".", token: str | None = None) -> Target:
+    """For what any caller may do: HARDWON_TOKEN, or else the saved assistant token."""
+    target = find_target(folder, token)
+    if not (target.url and target.token):
+        raise NotConnected(f"This folder isn't connected to a Hardwon server. {HOW_TO_CONNECT}")
+    return target
+
+
+def agent_target(folder: str = ".") -> Target:
+    """For what acts on an agent's behalf."""
+    return reader_target(folder)
