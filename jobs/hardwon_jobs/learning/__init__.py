@@ -1,0 +1,1 @@
+"""What a pass does: extraction, then consolidation."""

@@ -1,0 +1,142 @@
+"""Asks the configured model for plans, within a window and a token cap."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from hardwon_jobs.learning.model.answers import Plan, UnreadableAnswer, read_answer, shape_of
+from hardwon_jobs.learning.model.exchange import Backend, ModelConfig, ModelError, PassingError, Reply, TokenCapReached
+
+ANSWER_ATTEMPTS = 3
+SEND_ATTEMPTS = 5
+LONGEST_WAIT = 300
+UNKNOWN_WINDOW = 32_000
+LONGEST_ANSWER = 16_000
+SHORTEST_ANSWER = 500
+# Message framing, and the sentence that a second attempt adds.
+OVERHEAD = 120
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs high for prose in any script and is about right for code, with no tokenizer to download."""
+    return -(-len(text.encode(errors="replace")) // 3)
+
+
+@dataclass
+class Spend:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    requests: int = 0
+    price: Decimal | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Model:
+    """One pass's use of the model. `on_spend` is awaited with the running total after each request."""
+
+    def __init__(
+        self,
+        config: ModelConfig,
+        backend: Backend,
+        window: int,
+        cap: int,
+        cap_name: str,
+        on_spend: Callable[[Spend], Awaitable[None]] | None,
+    ) -> None:
+        self.name = config.name
+        self.window = window
+        self.cap = cap
+        self.spend = Spend()
+        self._backoff = config.backoff
+        self._backend = backend
+        self._cap_name = cap_name
+        self._on_spend = on_spend
+
+    @classmethod
+    async def open(
+        cls,
+        config: ModelConfig,
+        *,
+        cap: int = 300_000,
+        cap_name: str = "the cap for one pass",
+        on_spend: Callable[[Spend], Awaitable[None]] | None = None,
+    ) -> "Model":
+        """Sends nothing, and holds nothing that needs closing."""
+        backend, window = await asyncio.to_thread(_load, config)
+        return cls(config, backend, config.window or window or UNKNOWN_WINDOW, cap, cap_name, on_spend)
+
+    @property
+    def remaining(self) -> int:
+        return max(0, self.cap - self.spend.tokens)
+
+    def room(self, plan: type[BaseModel], instructions: str) -> int:
+        """How many estimated tokens a prompt may have, for the request and its answer to fit the window."""
+        return self.window - self._answer_tokens - estimate_tokens(_system(plan, instructions)) - OVERHEAD
+
+    async def ask(self, plan: type[Plan], instructions: str, prompt: str) -> Plan:
+        if estimate_tokens(prompt) > self.room(plan, instructions):
+            raise ModelError(f"The request doesn't fit a window of {self.window:,} tokens (HARDWON_MODEL_WINDOW).")
+        system, reminder = _system(plan, instructions), ""
+        for attempt in range(1, ANSWER_ATTEMPTS + 1):
+            reply = await self._send(system, prompt + reminder)
+            try:
+                return read_answer(reply.text, plan)
+            except UnreadableAnswer as unreadable:
+                fault = "was cut off at the length limit" if reply.cut_off else str(unreadable)
+                reminder = f"\n\nAnswer {attempt} {fault}. Reply with one short, complete JSON object of the shape."
+        raise ModelError(f"The model gave no usable plan in {ANSWER_ATTEMPTS} attempts: its last answer {fault}.")
+
+    @property
+    def _answer_tokens(self) -> int:
+        return min(LONGEST_ANSWER, self.window // 4)
+
+    async def _send(self, system: str, prompt: str) -> Reply:
+        size = estimate_tokens(system + prompt)
+        attempt = 0
+        while True:
+            attempt += 1
+            if size + SHORTEST_ANSWER > self.remaining:
+                raise TokenCapReached(
+                    f"Stopped after {self.spend.tokens:,} tokens: another request would pass {self._cap_name}."
+                )
+            try:
+                reply = await self._backend.send(system, prompt, min(self._answer_tokens, self.remaining - size))
+            except PassingError as error:
+                if error.billed:
+                    await self._count(size, 0, None)
+                wait = self._backoff * 2 ** (attempt - 1) if error.retry_after is None else error.retry_after
+                if attempt == SEND_ATTEMPTS or wait > LONGEST_WAIT or (error.billed and attempt > 1):
+                    raise ModelError(str(error)) from None
+                await asyncio.sleep(wait)
+            else:
+                # An endpoint that reports no usage must still meet the cap.
+                received = reply.output_tokens or estimate_tokens(reply.text)
+                await self._count(reply.input_tokens or size, received, reply.price)
+                return reply
+
+    async def _count(self, sent: int, received: int, price: Decimal | None) -> None:
+        self.spend.requests += 1
+        self.spend.input_tokens += sent
+        self.spend.output_tokens += received
+        if price is not None:
+            self.spend.price = (self.spend.price or Decimal()) + price
+        if self._on_spend:
+            await self._on_spend(self.spend)
+
+
+def _system(plan: type[BaseModel], instructions: str) -> str:
+    return f"{instructions.strip()}\n\nReply with one JSON object only (? marks optional fields):\n{shape_of(plan)}"
+
+
+def _load(config: ModelConfig) -> tuple[Backend, int | None]:
+    """Runs in a thread, because importing pydantic-ai takes seconds."""
+    from hardwon_jobs.learning.model.providers import Provider
+
+    provider = Provider(config)
+    return provider, provider.window

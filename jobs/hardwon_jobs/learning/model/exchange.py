@@ -1,0 +1,45 @@
+"""What passes between the client and whichever provider or program answers it."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Protocol
+
+
+class ModelError(Exception):
+    """The model gave no usable answer. The message is written for the pass's card, and holds no credential."""
+
+
+class TokenCapReached(ModelError):
+    """Another request would pass the cap, so it was not sent."""
+
+
+class PassingError(ModelError):
+    """A failure that the same request may not meet again."""
+
+    def __init__(self, message: str, *, retry_after: float | None = None, billed: bool = False) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.billed = billed
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    name: str
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    window: int | None = None
+    timeout: float = 900
+    backoff: float = 2
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    input_tokens: int
+    output_tokens: int
+    price: Decimal | None = None
+    cut_off: bool = False
+
+
+class Backend(Protocol):
+    async def send(self, system: str, prompt: str, max_tokens: int) -> Reply: ...

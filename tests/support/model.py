@@ -1,0 +1,202 @@
+"""A scripted model behind real HTTP on loopback: Chat Completions, OpenAI's Responses and Anthropic's Messages."""
+
+import json
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    raw: bytes
+
+    @property
+    def body(self):
+        return json.loads(self.raw)
+
+    @property
+    def system(self):
+        body = self.body
+        return _text([body.get("system"), body.get("instructions"), *self._messages("system", "developer")])
+
+    @property
+    def prompt(self):
+        return _text(self._messages("user"))
+
+    @property
+    def text(self):
+        return f"{self.system}\n{self.prompt}"
+
+    @property
+    def tokens(self):
+        """A quarter of the whole request's characters, which is what the reply reports as its input."""
+        return len(json.dumps(self.body, ensure_ascii=False)) // 4
+
+    def _messages(self, *roles):
+        body = self.body
+        return [each["content"] for each in body.get("messages") or body.get("input", []) if each.get("role") in roles]
+
+
+@dataclass
+class Failure:
+    """An HTTP error in place of an answer."""
+
+    status: int
+    message: str = "scripted failure"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class CutOff:
+    """Text that ended at the length limit."""
+
+    text: str
+
+
+@dataclass
+class Hold:
+    """An answer that waits for `release.set()`. `reached` is set when the request has arrived."""
+
+    answer: object = field(default_factory=dict)
+    reached: threading.Event = field(default_factory=threading.Event)
+    release: threading.Event = field(default_factory=threading.Event)
+
+
+class ScriptedModel:
+    """Answers from the queue, then with `default`.
+
+    An answer is a dict (sent as JSON), a string, a Failure, a CutOff, a Hold, or a function from the Request to one.
+    """
+
+    def __init__(self):
+        self.requests = []
+        self.default = {}
+        self._queue = deque()
+        self._holds = []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.script = self
+        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"{self.origin}/v1"
+        self.environment = {"HARDWON_MODEL": "compatible:scripted", "HARDWON_MODEL_BASE_URL": self.url}
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.reset()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def answer(self, *answers):
+        self._queue.extend(answers)
+
+    def reset(self):
+        while self._holds:
+            self._holds.pop().release.set()
+        self.requests.clear()
+        self._queue.clear()
+        self.default = {}
+
+    @property
+    def received(self):
+        return "\n".join(request.text for request in self.requests)
+
+    @property
+    def prompt_tokens(self):
+        return sum(request.tokens for request in self.requests)
+
+    def _next(self, request):
+        self.requests.append(request)
+        answer = self._queue.popleft() if self._queue else self.default
+        while callable(answer) or isinstance(answer, Hold):
+            if callable(answer):
+                answer = answer(request)
+            else:
+                self._holds.append(answer)
+                answer.reached.set()
+                answer.release.wait(120)
+                answer = answer.answer
+        return answer
+
+
+def _text(content):
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(_text, content)))
+    return content.get("text", "") if isinstance(content, dict) else content or ""
+
+
+def _chat(model, text, cut, sent, received):
+    choice = {"index": 0, "finish_reason": "length" if cut else "stop"}
+    return {
+        "id": "scripted",
+        "object": "chat.completion",
+        "created": 1,
+        "model": model,
+        "choices": [choice | {"message": {"role": "assistant", "content": text}}],
+        "usage": {"prompt_tokens": sent, "completion_tokens": received, "total_tokens": sent + received},
+    }, []
+
+
+def _messages(model, text, cut, sent, received):
+    stop = {"stop_reason": "max_tokens" if cut else "end_turn", "stop_sequence": None}
+    usage = {"input_tokens": sent, "output_tokens": received}
+    head = {"id": "msg_scripted", "type": "message", "role": "assistant", "model": model, "usage": usage}
+    return head | stop | {"content": [{"type": "text", "text": text}]}, [
+        {"type": "message_start", "message": head | {"content": [], "stop_reason": None}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def _responses(model, text, cut, sent, received):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    item = {"id": "msg_scripted", "type": "message", "role": "assistant", "status": "completed", "content": content}
+    usage = {"input_tokens": sent, "output_tokens": received, "total_tokens": sent + received}
+    whole = {"id": "resp_scripted", "object": "response", "model": model, "output": [item], "usage": usage}
+    return whole, [
+        {"type": "response.created", "response": {"id": "resp_scripted"}},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": whole},
+    ]
+
+
+_APIS = {"/v1/chat/completions": _chat, "/v1/messages": _messages, "/v1/responses": _responses}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(self.path.partition("?")[0], headers, self.rfile.read(int(headers["content-length"])))
+        api = _APIS.get(request.path)
+        answer = self.server.script._next(request) if api else Failure(404)
+        if isinstance(answer, Failure):
+            error = {"type": "error", "error": {"type": "error", "message": answer.message}}
+            return self._send(answer.status, json.dumps(error), answer.headers)
+        cut = isinstance(answer, CutOff)
+        text = answer.text if cut else answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+        whole, events = api(request.body["model"], text, cut, request.tokens, len(text) // 4)
+        if not request.body.get("stream"):
+            return self._send(200, json.dumps(whole), {})
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return self._send(200, stream, {"content-type": "text/event-stream"})
+
+    def _send(self, status, text, headers):
+        body = text.encode()
+        try:
+            self.send_response(status)
+            for name, value in ({"content-type": "application/json", "content-length": len(body)} | headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+        except ConnectionError:
+            pass  # the caller gave up on a held answer
+
+    def log_message(self, *_):
+        pass
