@@ -1,0 +1,61 @@
+"""Makes a raw turn fit to keep: without Hardwon's own words, without secrets, and of bounded size."""
+
+import re
+
+from hardwon.core.kinds import Speaker
+from hardwon.secrets import mask
+from hardwon.work.transcripts.turns import Turn
+
+SPEECH_SIZE = 60_000
+FAILURE_SIZE = 1_600
+OUTPUT_SIZE = 400
+CALL_SIZE = 700
+GAP = " […] "
+
+BRIEFING_OPENS, BRIEFING_CLOSES = "<hardwon-knowledge", "</hardwon-knowledge>"
+_BRIEFING_CUT_OFF = re.compile(rf"^[ \t>]*{BRIEFING_OPENS}.*", re.DOTALL | re.MULTILINE)
+_OWN_CALL = re.compile(r"\S*knowledge_(?:list|read|write|flag|archive)_entr|\$ (?:\S*/)?hardwon (?!run\b)")
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_CONTEXT = 120  # how far before or after a secret the words that give it away may stand
+_LONGEST_TOKEN = 4_000
+
+
+def condense(turn: Turn) -> Turn | None:
+    """The turn as it may be stored, or None when nothing of it may be learned from. Doing it twice changes nothing."""
+    if _OWN_CALL.match(turn.call):
+        return None
+    size = SPEECH_SIZE if turn.speaker is not Speaker.TOOL else FAILURE_SIZE if turn.failed else OUTPUT_SIZE
+    text, call = _kept(turn.text, size), _kept(turn.call, CALL_SIZE)
+    return Turn(turn.speaker, text, call, turn.failed) if text or call else None
+
+
+def without_briefings(text: str) -> str:
+    """Drops the blocks in which Hardwon gave an agent its entries, so that the base never learns from itself."""
+    if BRIEFING_OPENS not in text:
+        return text
+    *closed, rest = text.split(BRIEFING_CLOSES)
+    return "".join(part.partition(BRIEFING_OPENS)[0] for part in closed) + _BRIEFING_CUT_OFF.sub("", rest)
+
+
+def shorten(text: str, size: int) -> str:
+    """At most `size` characters: the start and the end, where commands and errors say the most."""
+    if len(text) <= size:
+        return text
+    half = (size - len(GAP)) // 2
+    return text[:half].rstrip() + GAP + text[-half:].lstrip()
+
+
+def _kept(text: str, size: int) -> str:
+    text = _UNPRINTABLE.sub("", _ends(without_briefings(text).strip(), size // 2 + _CONTEXT)).strip()
+    return shorten(mask(text), size) if text else ""
+
+
+def _ends(text: str, reach: int) -> str:
+    """The whole lines within reach of either end: masking the rest is wasted, and half a secret can't be told."""
+    if len(text) <= 2 * reach or "PRIVATE KEY" in text:
+        return text
+    head = text.find("\n", reach, reach + _LONGEST_TOKEN)
+    tail = text.rfind("\n", max(0, len(text) - reach - _LONGEST_TOKEN), len(text) - reach)
+    head = head if head >= 0 else reach + _LONGEST_TOKEN
+    tail = tail if tail >= 0 else len(text) - reach - _LONGEST_TOKEN
+    return text if head >= tail else text[:head] + GAP + text[tail:]

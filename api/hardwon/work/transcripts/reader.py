@@ -1,0 +1,76 @@
+"""What the readers of JSON formats share: pairing a tool call with its result, and getting text out of content."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import orjson
+
+from hardwon.core.kinds import Speaker
+from hardwon.work.transcripts.records import Record, parse_object
+from hardwon.work.transcripts.turns import Turn
+
+_EXIT_CODE = re.compile(r"(?:exited with code|[Ee]xit code:?|<returncode>)\s*(-?\d+)")
+_ERROR_LINE = re.compile(
+    r"^(?:Traceback \(most|panic: |fatal: |(?:error|Error|ERROR)[:\[]|(?:--- )?FAIL|npm (?:ERR!|error)"
+    r"|[\w.]+(?:Error|Exception): |\S+: (?:\S+: )?(?:command not found|[Pp]ermission denied))",
+    re.MULTILINE,
+)
+_UNINFORMATIVE = frozenset(
+    {"description", "workdir", "yield_time_ms", "max_output_tokens", "prefix_rule", "old_string", "old_str", "todos"}
+    | {"thought", "kind", "security_risk", "confirmation_state", "impl_source"}
+)
+
+
+class Reader(ABC):
+    """Turns one format's records into turns, in order and without looking ahead, so a longer copy starts the same."""
+
+    format: ClassVar[str]
+
+    def __init__(self) -> None:
+        self.session: str | None = None
+        self.calls: dict[Any, str] = {}
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Record) -> bool: ...
+
+    @abstractmethod
+    def read(self, record: Record) -> Iterator[Turn]: ...
+
+    def result(self, call_id: Any, output: Any, failed: bool = False) -> Turn:
+        return tool_turn(self.calls.pop(call_id, ""), text_of(output), failed)
+
+
+def tool_turn(call: str, output: str, failed: bool = False) -> Turn:
+    """A pipe hides a command's exit code and some formats record none, so the output is looked at too."""
+    if not failed and (not call or call.startswith("$ ")):
+        code = _EXIT_CODE.search(output, 0, 200)
+        failed = bool((code and code[1] != "0") or _ERROR_LINE.search(f"{output[:600]}\n{output[-600:]}"))
+    return Turn(Speaker.TOOL, output, call, failed)
+
+
+def describe_call(name: str, arguments: Any) -> str:
+    """`$ command` for a shell, the tool's name otherwise; then the arguments, which may be a retry's whole point."""
+    if isinstance(arguments, str):
+        arguments = parse_object(arguments) or arguments
+    if not isinstance(arguments, dict):
+        return f"{name} {arguments or ''}".strip()
+    rest = {key: value for key, value in arguments.items() if value and key not in _UNINFORMATIVE}
+    if "path" not in rest and (command := rest.pop("command", None) or rest.pop("cmd", None)):
+        name = "$ " + (" ".join(map(str, command)) if isinstance(command, list) else str(command))
+    return " ".join([name, *(f"{key}={_plain(value)}" for key, value in rest.items())])
+
+
+def text_of(content: Any) -> str:
+    """The text of a string, or of a list of content blocks."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    if isinstance(content, dict):
+        return text_of(content.get("text") or content.get("content"))
+    return content if isinstance(content, str) else ""
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else orjson.dumps(value).decode()

@@ -1,0 +1,110 @@
+"""Tells a transcript's format by its content, and reads it."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import BinaryIO, TextIO
+
+from hardwon.core.errors import invalid
+from hardwon.core.kinds import Speaker
+from hardwon.work.transcripts import prose
+from hardwon.work.transcripts.claude_code import ClaudeCode
+from hardwon.work.transcripts.codex import Codex, CodexStream
+from hardwon.work.transcripts.condensing import condense
+from hardwon.work.transcripts.messages import Messages, SweAgent
+from hardwon.work.transcripts.reader import Reader, text_of
+from hardwon.work.transcripts.records import Record, read_records
+from hardwon.work.transcripts.trajectories import Atif, OpenHands, OpenHandsSdk
+from hardwon.work.transcripts.turns import HEADER_KEY, Transcript, Turn
+
+_RECORDS_TO_TELL_BY = 1_000
+_UNKNOWN = (
+    "The file is JSON, but holds no conversation in a format that Hardwon reads: Claude Code, Codex, ATIF, OpenHands, "
+    "SWE-agent, or a list of messages with a role and content."
+)
+
+
+class Condensed(Reader):
+    """What `dump_transcript` writes. It comes from a client, so it is masked and bounded again like any other."""
+
+    format = "hardwon"
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return HEADER_KEY in record
+
+    def read(self, record: Record) -> Iterator[Turn]:
+        if HEADER_KEY in record:
+            self.session = record.get("session")
+        else:
+            call, failed = text_of(record.get("call")), bool(record.get("failed"))
+            yield Turn(Speaker(record["speaker"]), text_of(record["text"]), call, failed)
+
+
+_READERS: tuple[type[Reader], ...] = (
+    *(Condensed, ClaudeCode, Codex, CodexStream),
+    *(Atif, OpenHandsSdk, OpenHands, SweAgent, Messages),
+)
+_FORMATS = (*(reader.format for reader in _READERS), "aider", "specstory", "text")
+
+
+def read_transcript(file: BinaryIO) -> Transcript:
+    """Reads a seekable, unpacked file into masked turns. A longer copy of a session starts with the same turns."""
+    file.seek(0)
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, errors="replace")
+    try:
+        return _read(text)
+    finally:
+        text.detach()  # the file stays the caller's to close
+
+
+def _read(text: TextIO) -> Transcript:
+    start = text.read(8192)
+    text.seek(0)
+    if not start.strip():
+        raise invalid("The transcript is empty.")
+    unreadable = sum(char == "\ufffd" or not (char.isprintable() or char.isspace()) for char in start)
+    if unreadable > 2 + len(start) // 10 or start.startswith(("%PDF-", "PK\x03\x04")):
+        raise invalid("The transcript is not text in UTF-8. Send the agent's own log, unpacked or gzipped.")
+
+    records = read_records(text)
+    seen: list[Record] = []
+    for record in islice(records, _RECORDS_TO_TELL_BY):
+        seen.append(record)
+        if kind := next((kind for kind in _READERS if kind.recognises(record)), None):
+            reader = kind()
+            turns = _condensed(_turns(reader, chain(seen, records)))
+            origin = record.get("format") if kind is Condensed else None
+            return Transcript(str(origin) if origin in _FORMATS else kind.format, _session(reader.session), turns)
+    if start.lstrip().removeprefix("[").lstrip().startswith(("{", "]")):
+        raise invalid(_UNKNOWN)
+
+    text.seek(0)
+    name, session, read = prose.recognise(start)
+    return Transcript(name, _session(session), _condensed(read(text)))
+
+
+def _turns(reader: Reader, records: Iterable[Record]) -> Iterator[Turn]:
+    for record in records:
+        # Clients add and reshape records with every release: one of an unknown shape costs only itself.
+        with suppress(LookupError, TypeError, AttributeError, ValueError, RecursionError):
+            yield from reader.read(record)
+
+
+def _condensed(turns: Iterable[Turn]) -> list[Turn]:
+    # Clients record speech twice, and a prompt again each time that a hook blocks it.
+    kept: list[Turn] = []
+    previous = None
+    for turn in turns:
+        if turn != previous and (condensed := condense(turn)) and [condensed] != kept[-1:]:
+            kept.append(condensed)
+        previous = turn
+    return kept
+
+
+def _session(name: object) -> str | None:
+    return name if isinstance(name, str) and name.isprintable() and 0 < len(name) <= 200 else None
