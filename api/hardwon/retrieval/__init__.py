@@ -1,0 +1,1 @@
+"""How knowledge reaches the model: search, the briefing and recall."""
