@@ -10,9 +10,7 @@ from hardwon.work.transcripts.turns import Turn
 
 _INJECTED = re.compile(r"\s*(?:<\w[\w -]*>|# AGENTS\.md instructions|Warning: )")
 _PREAMBLE = re.compile(r"(?:Command|Chunk ID|Exit code|Wall time):.*?\nOutput:\n?", re.DOTALL)
-_STATUS = re.compile(
-    r"^(?:(?:Process exited with code|Exit code:) (-?\d+)|Process running with session ID (\d+))", re.MULTILINE
-)
+_STATUS = re.compile(r"(?m)^(?:(?:Process exited with code|Exit code:) (-?\d+)|Process running with session ID (\d+))")
 
 
 def command_result(call: str, output: str) -> Turn:

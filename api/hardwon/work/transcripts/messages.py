@@ -23,6 +23,7 @@ class Messages(Reader):
     def __init__(self) -> None:
         super().__init__()
         self.last_said = ""
+        self.fences_commands = False
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -59,7 +60,8 @@ class Messages(Reader):
 
     def speech(self, speaker: Speaker, text: str) -> Iterator[Turn]:
         # Agents without tool calls fence a command in their text, and get its output back in the user's role.
-        if speaker is Speaker.PERSON and text.startswith("<returncode>"):
+        self.fences_commands |= speaker is Speaker.PERSON and text.startswith("<returncode>")
+        if speaker is Speaker.PERSON and self.fences_commands:
             commands = _FENCED.findall(self.last_said)
             yield tool_turn(f"$ {commands[-1]}" if commands else "", text)
         else:

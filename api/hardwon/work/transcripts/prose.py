@@ -19,9 +19,7 @@ _SPECSTORY_SESSION = re.compile(r"<!-- .*Session ([\w-]+)")
 _SPECSTORY_PART = re.compile(r"<think>.*?(?:</think>|\Z)|<tool-use([^>]*)>(.*?)(?:</tool-use>|\Z)", re.DOTALL)
 _SPECSTORY_TOOL = re.compile(r"<summary>(?:Tool use: )?(?:\*\*(.*?)\*\*)?(.*?)</summary>(.*)</details>", re.DOTALL)
 _AIDER_START = "# aider chat started at "
-_AIDER_EDIT = re.compile(
-    r"(?:^```\w*\n)?^<<<<<<< SEARCH$.*?(?:^>>>>>>> REPLACE$(?:\n```)?|\Z)", re.MULTILINE | re.DOTALL
-)
+_AIDER_EDIT = re.compile(r"(?ms)(?:^```\w*\n)?^<<<<<<< SEARCH$.*?(?:^>>>>>>> REPLACE$(?:\n```)?|\Z)")
 _AIDER_ERROR = re.compile(r"Traceback|\bFAILED\b|\bFailed\b|\w+Error\b|exit code: [1-9]|failed to match")
 
 
@@ -53,7 +51,7 @@ def _plain(lines: Iterable[str]) -> Iterator[Turn]:
 
 
 def _said(speaker: Speaker, text: str) -> Turn:
-    return tool_turn("", text) if speaker is Speaker.TOOL else Turn(speaker, text)
+    return tool_turn("", text.strip()) if speaker is Speaker.TOOL else Turn(speaker, text)
 
 
 def _outside_briefings(lines: Iterable[str]) -> Iterator[str]:

@@ -19,7 +19,7 @@ _ERROR_LINE = re.compile(
 )
 _UNINFORMATIVE = frozenset(
     {"description", "workdir", "yield_time_ms", "max_output_tokens", "prefix_rule", "old_string", "old_str", "todos"}
-    | {"thought", "kind", "security_risk", "confirmation_state", "impl_source"}
+    | {"thought", "kind", "security_risk", "confirmation_state", "impl_source", "justification"}
 )
 
 

@@ -24,10 +24,19 @@ def read_records(text: TextIO) -> Iterator[Record]:
     text.seek(0)
     if re.match(r"\[\s*\{", start):
         yield from _items(text, "item")
-    elif _has_a_record_a_line(text):
-        yield from filter(None, map(parse_object, text))
-    elif start.startswith("{"):
-        yield from _document(text)
+        return
+    first_lines = [text.readline(_LONGEST_FIRST_LINE) for _ in range(4)]
+    whole = [record for line in first_lines if line.startswith("{") and (record := parse_object(line))]
+    if not start.startswith("{") and len(whole) < 2:  # a log whose start was cut off has whole records after it
+        return
+    text.seek(0)
+    if not whole or any(isinstance(whole[0].get(key), list) for key in _LISTS):
+        session, path = _find_list(text)
+        text.seek(0)
+        if path:
+            yield from ({"session_id": session} | item for item in _items(text, f"{path}.item"))
+            return
+    yield from filter(None, map(parse_object, text))
 
 
 def parse_object(line: str) -> Record | None:
@@ -41,23 +50,16 @@ def parse_object(line: str) -> Record | None:
     return value if isinstance(value, dict) else None
 
 
-def _has_a_record_a_line(text: TextIO) -> bool:
-    lines = [text.readline(_LONGEST_FIRST_LINE) for _ in range(4)]
-    text.seek(0)
-    records = [record for line in lines if line.startswith("{") and (record := parse_object(line))]
-    return bool(records) and not any(isinstance(records[0].get(key), list) for key in _LISTS)
-
-
-def _document(text: TextIO) -> Iterator[Record]:
+def _find_list(text: TextIO) -> tuple[str | None, str | None]:
+    """The document's session, and the key of its list of records."""
     session = None
     with suppress(ijson.JSONError):
         for path, event, value in ijson.parse(ijson.from_iter(_chunks(text))):
             if path in _SESSION_KEYS and event == "string":
                 session = value
             elif path in _LISTS and event == "start_array":
-                text.seek(0)
-                yield from ({"session_id": session} | item for item in _items(text, f"{path}.item"))
-                return
+                return session, path
+    return session, None
 
 
 def _items(text: TextIO, path: str) -> Iterator[Record]:

@@ -1,0 +1,7 @@
+"""Condenses a boundary's material into the numbered excerpts that a model reads and cites."""
+
+from hardwon_jobs.learning.digest.corrections import strongest_corrections
+from hardwon_jobs.learning.digest.excerpts import Excerpt, Source, excerpts_of, indented
+from hardwon_jobs.learning.digest.selection import Digest, digest
+
+__all__ = ["Digest", "Excerpt", "Source", "digest", "excerpts_of", "indented", "strongest_corrections"]

@@ -1,0 +1,83 @@
+"""Chooses the excerpts that fit a budget, and splits them into parts that fit the model's window."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from zlib import crc32
+
+from hardwon.core.kinds import Speaker
+from hardwon_jobs.learning.digest.excerpts import Excerpt, Rank
+
+# These rarely hold a lesson and often invite junk, so they get this many tokens however large the budget is.
+_ALLOWANCES = {Rank.ROUTINE: 600, Rank.DIFF: 4_000}
+_REPEATS_KEPT = 3
+_SHORT = 40  # "yes" means something else each time
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    parts: list[list[Excerpt]]
+    left_out: Counter[str]
+
+    @property
+    def note(self) -> str | None:
+        """For the card: what the model never saw."""
+        counts = ", ".join(f"{count:,} {what}" for what, count in self.left_out.items())
+        return f"Left out of what the model read, counted in excerpts: {counts}." if counts else None
+
+
+def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
+    """At most `budget` tokens of excerpts, in their order, in parts of at most `room`."""
+    left_out: Counter[str] = Counter()
+    allowances = dict(_ALLOWANCES)
+    chosen = []
+    for rank, excerpt in sorted(_ranked(excerpts, left_out), key=_precedence):
+        if excerpt.tokens > allowances.get(rank, excerpt.tokens):
+            left_out["of tool calls that worked" if rank is Rank.ROUTINE else "of diffs"] += 1
+        elif excerpt.tokens > min(budget, room):
+            left_out[f"by the {excerpt.speaker.lower()} (over the token cap)"] += 1
+        else:
+            chosen.append(excerpt)
+            budget -= excerpt.tokens
+            if rank in allowances:
+                allowances[rank] -= excerpt.tokens
+    chosen.sort(key=lambda excerpt: excerpt.number)
+    return Digest(_parts([replace(each, number=number) for number, each in enumerate(chosen, 1)], room), left_out)
+
+
+def _ranked(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Iterator[tuple[Rank, Excerpt]]:
+    """Drops repeats, and demotes what differs from earlier text only in its numbers."""
+    said: Counter[tuple[Speaker, bool, str]] = Counter()
+    patterns: Counter[tuple[Speaker, str]] = Counter()
+    for excerpt in excerpts:
+        pattern = excerpt.speaker, _DIGITS.sub("", excerpt.text)
+        text = excerpt.speaker, excerpt.from_assistant, excerpt.text
+        said[text] += 1
+        patterns[pattern] += 1
+        by_person = excerpt.speaker is Speaker.PERSON
+        if said[text] > (1 if not by_person else _REPEATS_KEPT * (1 if len(excerpt.text) > _SHORT else 10)):
+            left_out["repeated"] += 1
+        else:
+            yield (max(excerpt.rank, Rank.BULK) if patterns[pattern] > _REPEATS_KEPT else excerpt.rank), excerpt
+
+
+def _precedence(ranked: tuple[Rank, Excerpt]) -> tuple[int, int, int]:
+    rank, excerpt = ranked
+    if rank is Rank.DIFF:
+        return rank, 0, excerpt.number
+    # The checksum spreads a shortfall over the whole of the work, rather than dropping its end.
+    return rank, -excerpt.correction, crc32(excerpt.text.encode(errors="replace"))
+
+
+def _parts(excerpts: list[Excerpt], room: int) -> list[list[Excerpt]]:
+    parts: list[list[Excerpt]] = []
+    free = 0
+    for excerpt in excerpts:
+        if excerpt.tokens > free:
+            parts.append([])
+            free = room
+        parts[-1].append(excerpt)
+        free -= excerpt.tokens
+    return parts
