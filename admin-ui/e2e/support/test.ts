@@ -1,0 +1,65 @@
+// The fixtures: one server and organisation for the run, a new project for each test, and a page signed in as the owner.
+import { randomUUID } from "node:crypto";
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect, type Page } from "@playwright/test";
+import { type Api, connect } from "./api";
+import { Server } from "./server";
+
+export { expect };
+
+export type Person = { token: string; api: Api };
+export type Project = { id: string; key: string };
+
+export const test = base.extend<{ project: Project; person: Person }, { server: Server; owner: Person }>({
+  server: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = new Server();
+      await use(await server.start());
+      await server.remove();
+    },
+    { scope: "worker" },
+  ],
+  owner: [
+    async ({ server }, use) => {
+      const { token } = JSON.parse(await server.cli("org", "create", "acme", "--owner", "owner@example.com", "--json"));
+      await use({ token, api: connect(server.url, token) });
+    },
+    { scope: "worker" },
+  ],
+  project: async ({ owner }, use) => {
+    const key = `shop-${randomUUID().slice(0, 8)}`;
+    const { project } = await owner.api(
+      "mutation($key: String!) { projectCreate(input: {key: $key, name: $key}) { project { id key } userErrors { message } } }",
+      { key },
+    );
+    await use(project);
+  },
+  baseURL: ({ server }, use) => use(server.url),
+  /** Who the page is signed in as. */
+  person: ({ owner }, use) => use(owner),
+  extraHTTPHeaders: ({ person }, use) => use({ authorization: `Bearer ${person.token}` }),
+  page: async ({ page, server }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    await page.route(
+      (url) => url.hostname !== new URL(server.url).hostname,
+      (route) => {
+        faults.push(`Asked another host for ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Fails on any serious or critical axe finding in what is on screen now. */
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))).toEqual(
+    [],
+  );
+}

@@ -1,0 +1,96 @@
+// The frame around every signed-in screen.
+import { ActionIcon, Drawer } from "@mantine/core";
+import { useLocalStorage, useWindowEvent } from "@mantine/hooks";
+import { Outlet, useNavigate, useParams } from "@tanstack/react-router";
+import { Menu, Search } from "lucide-react";
+import { lazy, Suspense, useEffect, useMemo } from "react";
+import { useQuery } from "urql";
+import { signedOut } from "@/graphql/client";
+import { SessionDocument } from "@/graphql/generated";
+import { connectionLost } from "@/graphql/live";
+import { handleKey, useCommands } from "@/ui/commands";
+import { Callout, Pending } from "@/ui/states";
+import { inOrganisation, inProject, personal } from "./navigation";
+import { closeOverlay, overlay } from "./overlay";
+import { PassToasts } from "./PassToasts";
+import { Brand, Sidebar } from "./Sidebar";
+import { SignedOut, SignInExpired } from "./SignedOut";
+import { SessionContext, useSession } from "./session";
+import classes from "./shell.module.css";
+
+const Palette = lazy(() => import("./Palette"));
+const Shortcuts = lazy(() => import("./Shortcuts"));
+
+export function Shell() {
+  const [{ data, error }] = useQuery({ query: SessionDocument });
+  const isSignedOut = signedOut.useValue();
+  const inUrl = useParams({ strict: false }).project;
+  const [last, setLast] = useLocalStorage({ key: "hardwon.project", getInitialValueInEffect: false, sync: false });
+  const session = useMemo(() => {
+    const named = (key?: string) => data?.projects.find((project) => project.key === key);
+    return data && { ...data, project: named(inUrl) ?? named(last) ?? data.projects[0] };
+  }, [data, inUrl, last]);
+  const key = session?.project?.key;
+  useEffect(() => {
+    if (key) setLast(key);
+  }, [key, setLast]);
+
+  if (!session) return <main className={classes.alone}>{isSignedOut ? <SignedOut /> : <Pending error={error} />}</main>;
+  return (
+    <SessionContext value={session}>
+      <Frame />
+    </SessionContext>
+  );
+}
+
+function Frame() {
+  const { project } = useSession();
+  const navigate = useNavigate();
+  const open = overlay.useValue();
+  const isSignedOut = signedOut.useValue();
+  const isLost = connectionLost.useValue();
+  useWindowEvent("keydown", handleKey);
+  useCommands([
+    { label: "Search and commands", keys: "mod+k", keyboardOnly: true, run: () => overlay.set("palette") },
+    { label: "Keyboard shortcuts", keys: "?", run: () => overlay.set("shortcuts") },
+    ...[...personal, ...(project ? inProject : []), ...inOrganisation].map(({ label, keys, to }) => ({
+      label: `Go to ${label}`,
+      keys,
+      run: () => navigate({ to, params: { project: project?.key } }),
+    })),
+  ]);
+  return (
+    <div className={classes.shell}>
+      <div className={classes.side}>
+        <Sidebar />
+      </div>
+      <div className={classes.top}>
+        <ActionIcon size="lg" aria-label="Open the navigation" onClick={() => overlay.set("navigation")}>
+          <Menu />
+        </ActionIcon>
+        <Brand />
+        <ActionIcon size="lg" aria-label="Search" onClick={() => overlay.set("palette")}>
+          <Search />
+        </ActionIcon>
+      </div>
+      <main className={classes.main}>
+        <div role="status" className={classes.banner}>
+          {isSignedOut && <SignInExpired />}
+          {isLost && !isSignedOut && <Callout tone="warn">The connection to the server is lost. Reconnecting…</Callout>}
+        </div>
+        <Outlet />
+      </main>
+      <Drawer.Root opened={open === "navigation"} onClose={closeOverlay} size={270} lockScroll={false}>
+        <Drawer.Overlay backgroundOpacity={0.4} />
+        <Drawer.Content aria-label="Navigation">
+          <Sidebar />
+        </Drawer.Content>
+      </Drawer.Root>
+      <Suspense>
+        {open === "palette" && <Palette />}
+        {open === "shortcuts" && <Shortcuts />}
+      </Suspense>
+      {!isSignedOut && <PassToasts />}
+    </div>
+  );
+}

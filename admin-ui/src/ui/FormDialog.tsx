@@ -1,0 +1,51 @@
+// A question that ends in one named action. Mount it to open it.
+import { Button, Group, Modal, Stack } from "@mantine/core";
+import { type ReactNode, useEffect, useState } from "react";
+import { Action } from "./Action";
+import { Problem } from "./states";
+
+type Props = {
+  title: string;
+  /** The button's text, such as "Archive entry". */
+  action: string;
+  danger?: boolean;
+  unavailable?: string | null;
+  /** From useAction. */
+  state: { busy: boolean; errors: readonly { message: string }[] };
+  onSubmit: () => void;
+  onClose: () => void;
+  children: ReactNode;
+};
+
+export function FormDialog({ title, action, danger, unavailable, state, onSubmit, onClose, children }: Props) {
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  useEffect(() => () => opener?.focus(), [opener]);
+  return (
+    <Modal opened title={title} onClose={onClose} closeOnClickOutside={false}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          if (!unavailable && !state.busy) onSubmit();
+        }}
+      >
+        <Stack gap="sm">
+          {children}
+          <Problem errors={state.errors} />
+          <Group justify="flex-end" gap="xs" mt={4}>
+            <Button onClick={onClose}>Cancel</Button>
+            <Action
+              primary
+              type="submit"
+              color={danger ? "red" : "blue"}
+              loading={state.busy}
+              unavailable={unavailable}
+            >
+              {action}
+            </Action>
+          </Group>
+        </Stack>
+      </form>
+    </Modal>
+  );
+}
