@@ -50,6 +50,9 @@ def admin_app(built: Path = BUILT) -> Starlette:
         return FileResponse(index, headers={"Cache-Control": "no-cache"})
 
     return Starlette(
-        routes=[Mount("/assets", HashedFiles(directory=built / "assets", check_dir=False)), Route("/{path:path}", page)],
+        routes=[
+            Mount("/assets", HashedFiles(directory=built / "assets", check_dir=False)),
+            Route("/{path:path}", page),
+        ],
         middleware=[Middleware(GZipMiddleware, compresslevel=6)],
     )
