@@ -1,0 +1,112 @@
+"""Finds and reads what a person names on the command line: repositories, folders and files."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from hardwon.interchange.items import Reading, Skipped
+from hardwon.interchange.layout import FOREIGN_FOLDERS, Source, choose
+from hardwon.interchange.reading import FILE_LIMIT, read_files
+
+
+@dataclass(frozen=True)
+class _Root:
+    """The folder that paths, and so triggers, start from."""
+
+    path: Path
+    label: str
+    is_repository: bool
+
+    def source(self, file: Path) -> Source:
+        relative = file.as_posix().removeprefix(self.path.as_posix()).lstrip("/")
+        # A file name needn't be valid text, and this one is printed and sent.
+        relative = relative.encode(errors="replace").decode()
+        return Source(relative, f"{self.label}/{relative}")
+
+
+def read_paths(paths: Sequence[Path], *, everything: bool = False) -> Reading:
+    files: dict[Path, Source] = {}
+    skipped: list[Skipped] = []
+    for given in paths:
+        path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
+        root = _root(path if path.is_dir() else path.parent)
+        if path.is_dir():
+            files |= _in_folder(path, root, skipped, everything)
+        else:
+            files[path] = root.source(path)
+    named = {source.path for source in files.values()}
+    skipped = [skip for skip in skipped if skip.file not in named]
+    reading = read_files(_contents(files, skipped))
+    reading.skipped += skipped
+    return reading
+
+
+def _in_folder(folder: Path, root: _Root, skipped: list[Skipped], everything: bool) -> dict[Path, Source]:
+    found = {root.source(file): file for file in _walk(folder, root, skipped)}
+    top = root.source(folder).path
+    chosen, passed_over = choose(found, top=top, repository=root.is_repository and not top, everything=everything)
+    skipped += passed_over
+    if not chosen and not passed_over:
+        skipped.append(Skipped(top or folder.name, "The folder has no rule, memory, Markdown or CSV files."))
+    files = {}
+    for source in chosen:
+        file = found[source]
+        # A repository is other people's work: a link in it must not send a file from elsewhere on this machine.
+        if file.is_symlink() and not Path(os.path.realpath(file)).is_relative_to(root.path):
+            skipped.append(Skipped(source.path, "A link to a file outside the folder. Import that file by itself."))
+        else:
+            files[file] = source
+    return files
+
+
+def _walk(folder: Path, root: _Root, skipped: list[Skipped]) -> Iterator[Path]:
+    def skip(path: Path, reason: str) -> None:
+        skipped.append(Skipped(root.source(path).path, reason))
+
+    for parent, folders, names in os.walk(folder, onerror=lambda e: skip(Path(e.filename), _cannot_read(e))):
+        folders[:] = [name for name in folders if name not in FOREIGN_FOLDERS]
+        for name in list(folders):
+            child = Path(parent, name)
+            if child.is_symlink():
+                skip(child, "A link to a folder. Import that folder by itself.")
+            elif root.is_repository and os.path.lexists(child / ".git"):
+                skip(child, "Another repository or worktree. Import it by itself.")
+                folders.remove(name)
+        yield from (Path(parent, name) for name in names)
+
+
+def _contents(files: dict[Path, Source], skipped: list[Skipped]) -> Iterator[tuple[Source, bytes]]:
+    for file, source in files.items():
+        try:
+            if file.is_symlink() and (target := files.get(Path(os.path.realpath(file, strict=True)))):
+                skipped.append(Skipped(source.path, f"Only points to {target.path}."))
+            elif not file.is_file():
+                skipped.append(Skipped(source.path, "Not a regular file."))
+            else:
+                with file.open("rb") as stream:
+                    yield source, stream.read(min(file.stat().st_size, FILE_LIMIT) + 1)
+        except OSError as error:
+            skipped.append(Skipped(source.path, _cannot_read(error)))
+
+
+def _cannot_read(error: OSError) -> str:
+    return f"It can't be read: {error.strerror}."
+
+
+@cache
+def _root(folder: Path) -> _Root:
+    """In a repository a file is known by the repository's name, so every clone updates the same entries."""
+    top = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+    if not top:
+        return _Root(folder, folder.as_posix(), is_repository=False)
+    command = ["git", "-C", str(top), "config", "--get", "remote.origin.url"]
+    try:
+        remote = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+    except FileNotFoundError:
+        remote = ""
+    name = re.split(r"[/:\\]", remote.rstrip("/"))[-1].removesuffix(".git")
+    return _Root(top, name or top.name, is_repository=True)

@@ -1,0 +1,91 @@
+"""Hardwon's own format: one Markdown file an entry, with everything but the body in its front matter."""
+
+import re
+
+import yaml
+
+from hardwon.interchange import values
+from hardwon.interchange.front_matter import Fields, table_of, text_of, texts_of
+from hardwon.interchange.items import Content, Item, digest
+from hardwon.interchange.layout import EXPORT_SUFFIX
+from hardwon.interchange.sections import trimmed
+
+MARKER = "hardwon"
+
+_PORTABLE_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]*")
+_LONGEST_NAME_BYTES = 200
+
+
+def file_name(name: str) -> str:
+    """Distinct for each name, and valid on every file system."""
+    if not _PORTABLE_NAME.fullmatch(name) or name != name.lower() or len(name.encode()) > _LONGEST_NAME_BYTES:
+        name = re.sub(r"\W", "-", name)[:40] + "-" + digest(name)[:8]
+    return name + EXPORT_SUFFIX
+
+
+def write(item: Item, origin: str, author: str) -> str:
+    """`origin` names the scope that the entry is from, such as "project api"."""
+    content = item.content
+    triggers = {key: list(texts) for key, texts in (("paths", content.paths), ("errors", content.errors)) if texts}
+    # Editors and git change line ends and the space around a file's text. A quoted value survives that.
+    quoted = "\r" in content.body or content.body != trimmed(content.body)
+    fields = {
+        "name": item.name,
+        "type": content.type.lower(),
+        "title": content.title,
+        "description": content.description,
+        "upfront": content.upfront,
+        "permanent": content.permanent,
+        "triggers": triggers or None,
+        "reviewReason": item.review_reason,
+        "body": content.body if quoted else None,
+        "author": author,
+        MARKER: {"from": origin, "checksum": content.checksum()},
+    }
+    front = yaml.dump(
+        {key: value for key, value in fields.items() if value is not None},
+        Dumper=_Dumper,
+        allow_unicode=True,
+        sort_keys=False,
+        width=2**30,
+    )
+    return f"---\n{front}---\n" if quoted else f"---\n{front}---\n\n{content.body}\n"
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Keeps each value on one line, so that no text can look like the end of the front matter."""
+
+
+_Dumper.add_representer(
+    str,
+    lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"'),
+)
+
+
+def origin_of(fields: Fields) -> str:
+    return text_of(table_of(fields, MARKER).get("from"))
+
+
+def read(path: str, fields: Fields, text: str) -> Item:
+    def exact(key: str) -> str:
+        return "".join(texts_of(fields.get(key)))
+
+    triggers = table_of(fields, "triggers")
+    content = Content(
+        values.required_type(exact("type")),
+        exact("title"),
+        exact("description"),
+        trimmed(text) or exact("body"),
+        upfront=values.flag(exact("upfront"), "upfront"),
+        permanent=values.flag(exact("permanent"), "permanent"),
+        paths=tuple(texts_of(triggers.get("paths"))),
+        errors=tuple(texts_of(triggers.get("errors"))),
+    )
+    return Item(
+        content,
+        path,
+        name=exact("name") or None,
+        review_reason=exact("reviewreason") or None,
+        key=digest(MARKER, origin_of(fields), exact("name") or path),
+        exported_as=text_of(table_of(fields, MARKER).get("checksum")) or None,
+    )

@@ -1,0 +1,87 @@
+"""What reading a file yields: the items to import, and what was left out and why."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from hardwon.core.kinds import EntryType
+
+TITLE_LIMIT = 120
+DESCRIPTION_LIMIT = 300
+BODY_LIMIT = 20_000
+
+
+def digest(*values: object) -> str:
+    return hashlib.blake2b(json.dumps(values).encode(), digest_size=16).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """The part of an entry that a file can state."""
+
+    type: EntryType
+    title: str
+    description: str
+    body: str
+    upfront: bool = False
+    permanent: bool = False
+    paths: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+
+    def fields(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    def checksum(self) -> str:
+        return digest(*self.fields().values())
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A would-be entry, and what lets a later import recognise it."""
+
+    content: Content
+    file: str = ""
+    line: int = 1
+    name: str | None = None
+    review_reason: str | None = None
+    agent_written: bool = False
+    key: str | None = None
+    """Stands for the file and the heading or row."""
+    body_key: str | None = None
+    """Stands for the file and the body, so that a changed heading is still the same item."""
+    exported_as: str | None = None
+    """For a file from an export, the checksum of the entry at that time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    file: str
+    reason: str
+    line: int | None = None
+    title: str | None = None
+
+
+@dataclass(slots=True)
+class Reading:
+    items: list[Item] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+class Unreadable(Exception):
+    """A file or row gives nothing. The message names the cause."""
+
+
+def keyed(source: str, placed: Sequence[tuple[tuple[str, ...], Item]]) -> list[Item]:
+    """Gives one file's items their keys, from each one's place in it: a trail of headings, or a row's title."""
+    bodies = Counter(item.content.body for _, item in placed)
+    seen: Counter[tuple[str, ...]] = Counter()
+    items = []
+    for trail, item in placed:
+        place = tuple(step[:TITLE_LIMIT] for step in trail)
+        seen[place] += 1
+        body = item.content.body
+        body_key = digest(source, body) if bodies[body] == 1 else None
+        items.append(replace(item, key=digest(source, place, seen[place]), body_key=body_key))
+    return items
