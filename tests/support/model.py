@@ -57,6 +57,14 @@ class CutOff:
 
 
 @dataclass
+class ToolCall:
+    """For an agent client: Messages takes a dict of arguments, and Responses the text for a free-form tool."""
+
+    name: str
+    input: object
+
+
+@dataclass
 class Hold:
     """An answer that waits for `release.set()`. `reached` is set when the request has arrived."""
 
@@ -167,6 +175,30 @@ def _responses(model, text, cut, sent, received):
     ]
 
 
+def _messages_call(model, call, id):
+    start, *_, end = _messages(model, "", False, 1, 1)[1]
+    start["message"]["id"] = f"msg_{id}"
+    block = {"type": "tool_use", "id": f"toolu_{id}", "name": call.name, "input": {}}
+    arguments = {"type": "input_json_delta", "partial_json": json.dumps(call.input)}
+    return [
+        start,
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": arguments},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 1}},
+        end,
+    ]
+
+
+def _responses_call(model, call, id):
+    item = {"type": "custom_tool_call", "call_id": f"call_{id}", "name": call.name, "input": call.input}
+    return [
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{id}", "model": model}},
+    ]
+
+
+_CALLS = {"/v1/messages": _messages_call, "/v1/responses": _responses_call}
 _APIS = {"/v1/chat/completions": _chat, "/v1/messages": _messages, "/v1/responses": _responses}
 
 
@@ -179,11 +211,16 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, Failure):
             error = {"type": "error", "error": {"type": "error", "message": answer.message}}
             return self._send(answer.status, json.dumps(error), answer.headers)
+        if isinstance(answer, ToolCall):
+            return self._stream(_CALLS[request.path](request.body["model"], answer, len(self.server.script.requests)))
         cut = isinstance(answer, CutOff)
         text = answer.text if cut else answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
         whole, events = api(request.body["model"], text, cut, request.tokens, len(text) // 4)
         if not request.body.get("stream"):
             return self._send(200, json.dumps(whole), {})
+        return self._stream(events)
+
+    def _stream(self, events):
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
         return self._send(200, stream, {"content-type": "text/event-stream"})
 
