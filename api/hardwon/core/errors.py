@@ -36,6 +36,8 @@ class Refusal(Exception):
         self.message = message
         self.field = list(field) if field else None
         self.entries = list(entries)
+        # The entry that the caller tried to change, for the audit log.
+        self.entry: Any = None
 
 
 def invalid(message: str, *field: str) -> Refusal:

@@ -1,0 +1,11 @@
+"""Identifiers, and the prefixes that tell tokens apart."""
+
+import os
+import time
+
+TOKEN_PREFIXES = {"PERSONAL": "hwp_", "ASSISTANT": "hwa_", "SERVICE": "hws_", "RUN": "hwr_", "SESSION": "hwb_"}
+
+
+def new_id() -> str:
+    """Starts with the time, so that new rows land at the end of an index."""
+    return f"{time.time_ns() // 1_000_000:011x}{os.urandom(8).hex()}"

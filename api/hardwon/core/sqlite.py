@@ -1,0 +1,109 @@
+"""A Tortoise engine for SQLite with one connection that reads and one that writes.
+
+The stock engine has one connection, so reads wait behind transactions; it begins them lazily, which fails as
+"database is locked" beside another process; and it sends each row through a thread, which costs more than the
+query. Here only what can wait on a lock or the disk leaves the event loop.
+"""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from tortoise.backends.base.client import BaseDBAsyncClient
+from tortoise.backends.sqlite.client import SqliteClient
+from tortoise.connection import get_connections
+
+BUSY_SECONDS = 30
+
+
+class Statements(BaseDBAsyncClient):
+    executor_class = SqliteClient.executor_class
+    query_class = SqliteClient.query_class
+    schema_generator = SqliteClient.schema_generator
+    capabilities = SqliteClient.capabilities
+
+    database: sqlite3.Connection
+
+    def _run(self, query: str, values: list[Any] | None = None) -> sqlite3.Cursor:
+        self.log.debug(query)
+        return self.database.execute(query, values or ())
+
+    async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
+        cursor = self._run(query, values)
+        rows = cursor.fetchall()
+        return len(rows) or max(cursor.rowcount, 0), rows
+
+    async def execute_insert(self, query: str, values: list[Any]) -> int | None:
+        return self._run(query, values).lastrowid
+
+    async def execute_many(self, query: str, values: list[list[Any]]) -> None:
+        self.log.debug(query)
+        self.database.executemany(query, values)
+
+    async def execute_script(self, query: str) -> None:
+        """One statement only: sqlite3's `executescript` would commit the open transaction."""
+        self._run(query)
+
+
+class Writer(Statements):
+    def __init__(self, parent: "Reader", database: sqlite3.Connection) -> None:
+        super().__init__(parent.connection_name)
+        self.database = database
+
+    @asynccontextmanager
+    async def _in_transaction(self) -> AsyncIterator["Writer"]:  # type: ignore[override]
+        self.database.execute("SAVEPOINT step")
+        try:
+            yield self
+        except BaseException:
+            if self.database.in_transaction:
+                self.database.execute("ROLLBACK TO step")
+            raise
+        finally:
+            # A full disk ends the whole transaction, and its savepoints with it.
+            if self.database.in_transaction:
+                self.database.execute("RELEASE step")
+
+
+class Reader(Statements):
+    """Refuses to write, so that nothing changes outside a transaction."""
+
+    def __init__(self, file_path: str, foreign_keys: bool = True, **options: Any) -> None:
+        super().__init__(**options)
+        writes = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", f"foreign_keys={int(foreign_keys)}")
+        self._writer = Writer(self, _connect(file_path, *writes))
+        self.database = _connect(file_path, "query_only=ON")
+        self._turn = asyncio.Lock()
+
+    async def create_connection(self, with_db: bool) -> None:
+        """Both are open already."""
+
+    async def close(self) -> None:
+        self.database.close()
+        self._writer.database.close()
+
+    @asynccontextmanager
+    async def _in_transaction(self) -> AsyncIterator[Writer]:  # type: ignore[override]
+        database = self._writer.database
+        async with self._turn:
+            await asyncio.to_thread(database.execute, "BEGIN IMMEDIATE")
+            outside = get_connections().set(self.connection_name, self._writer)
+            try:
+                yield self._writer
+                await asyncio.to_thread(database.commit)
+            finally:
+                get_connections().reset(outside)
+                database.rollback()
+
+
+def _connect(path: str, *pragmas: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512)
+    database.row_factory = sqlite3.Row
+    for pragma in pragmas:
+        database.execute(f"PRAGMA {pragma}")
+    return database
+
+
+client_class = Reader

@@ -1,0 +1,57 @@
+"""What an operator can set. Each field is read from the variable HARDWON_ + its name in capitals."""
+
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from hardwon.core.errors import invalid
+
+MEGABYTE = 1024 * 1024
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="HARDWON_", env_ignore_empty=True, protected_namespaces=())
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("hardwon", appauthor=False))
+    database_url: str | None = Field(None, pattern=r"^postgres(ql)?://", repr=False)
+    redis_url: str | None = Field(None, pattern=r"^(rediss?|unix)://", repr=False)
+
+    model: str | None = None
+    model_base_url: str | None = None
+    model_api_key: str | None = Field(None, repr=False)
+    model_window: PositiveInt | None = None
+    pass_lease_seconds: PositiveFloat = 60
+    worker_jobs: PositiveInt = 10
+
+    rate_limit: NonNegativeInt = 6000
+    limit_name: PositiveInt = 80
+    limit_title: PositiveInt = 120
+    limit_description: PositiveInt = 300
+    limit_body: PositiveInt = 20_000
+    limit_request_bytes: PositiveInt = 2 * MEGABYTE
+    limit_depth: PositiveInt = 12
+    limit_aliases: PositiveInt = 30
+    limit_page: PositiveInt = 100
+    limit_nodes: PositiveInt = 10_000
+    limit_transcript_bytes: PositiveInt = 200 * MEGABYTE
+    limit_run_changes: PositiveInt = 50
+    limit_run_archives: PositiveInt = 10
+    limit_pass_tokens: PositiveInt = 300_000
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+
+@cache
+def settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Pydantic's own text repeats the value, which may be a URL with a password in it.
+        problems = (f"HARDWON_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+        raise invalid("; ".join(problems)) from None
