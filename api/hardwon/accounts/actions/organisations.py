@@ -1,0 +1,47 @@
+"""Makes an organisation, and sets its switches."""
+
+from hardwon.accounts.actions.access import record_access_change
+from hardwon.accounts.actions.members import add_member
+from hardwon.accounts.actor import Actor, Permission
+from hardwon.accounts.authentication import system_actor
+from hardwon.accounts.models import Organisation, Person
+from hardwon.core import text
+from hardwon.core.errors import ErrorCode, Refusal
+from hardwon.core.kinds import Role
+from hardwon.core.transactions import action, transact_unowned
+from hardwon.journal.models import AuditAction
+
+_SWITCHES = {"passes_enabled": "passes", "ai_writes_enabled": "AI writes", "inbox_required": "confirming by inbox only"}
+
+
+async def create_organisation(
+    key: str, owner_email: str, *, name: str | None = None, owner_name: str | None = None
+) -> Person:
+    """Returns its first owner."""
+    key, name = text.key(key), text.label(name or key, "name")
+
+    async def create() -> Person:
+        if await Organisation.exists(key=key):
+            raise Refusal(ErrorCode.DUPLICATE, f"The organisation {key} exists already.", field=["key"])
+        organisation = await Organisation.create(key=key, name=name)
+        return await add_member(await system_actor(organisation.id), owner_email, Role.OWNER, owner_name)
+
+    return await transact_unowned(create)
+
+
+@action
+async def update_organisation(actor: Actor, /, name: str | None = None, **switches: bool | None) -> Organisation:
+    actor.require(Permission.ADMINISTER)
+    organisation = await Organisation.get(id=actor.organisation_id)
+    changes = []
+    if name is not None and (name := text.label(name, "name")) != organisation.name:
+        organisation.name = name
+        changes.append(f"Renamed the organisation to {name}")
+    for switch, value in switches.items():
+        if value is not None and value != getattr(organisation, switch):
+            setattr(organisation, switch, value)
+            changes.append(f"Turned {_SWITCHES[switch]} {'on' if value else 'off'}")
+    if changes:
+        await organisation.save(update_fields=["name", *switches])
+        await record_access_change(actor, AuditAction.ORGANISATION_UPDATED, ". ".join(changes))
+    return organisation
