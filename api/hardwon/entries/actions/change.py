@@ -1,0 +1,158 @@
+"""Changes entries that exist. Each needs the version that the caller read."""
+
+from dataclasses import replace
+
+from hardwon.accounts.actor import Actor
+from hardwon.core import text
+from hardwon.core.errors import Refusal, forbidden, not_found
+from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ScopeKind
+from hardwon.core.transactions import action, transaction
+from hardwon.entries import policy, queries
+from hardwon.entries.actions.create import authorship
+from hardwon.entries.actions.versions import save_version
+from hardwon.entries.drafts import Changes, Draft
+from hardwon.entries.models import Entry, Revision
+from hardwon.entries.places import Place, Target, find_place
+from hardwon.entries.policy import Intent
+from hardwon.journal.actions import audit_refusals
+from hardwon.journal.models import AuditAction
+
+TASK_COMPLETED = "task completed"
+
+_TEXT = {"title", "description", "body"}
+_SUBSTANCE = _TEXT | {"type", "triggers"}
+
+
+@audit_refusals
+@action
+async def update_entry(
+    actor: Actor,
+    id: str,
+    expected_version: int,
+    changes: Changes,
+    reason: str | None = None,
+    what: AuditAction = AuditAction.ENTRY_UPDATED,
+) -> Entry:
+    changes = changes.checked()
+    entry = await _permitted(actor, id, Intent.UPDATE, expected_version, changes, reason)
+    if not (differing := changes.differing_from(entry)):
+        return entry
+    for name, value in differing.items():
+        setattr(entry, name, value)
+    if differing.keys() & {"title", "body"}:
+        await _check_repeats(actor, entry, Place.of(entry))
+    if not actor.is_ai:
+        if differing.keys() & _TEXT:
+            entry.needs_review, entry.review_reason = False, None
+        if differing.keys() & _SUBSTANCE and entry.author is AuthorKind.AI:
+            entry.update_from_dict(authorship(actor))
+    return await save_version(actor, entry, what, reason)
+
+
+@action
+async def revert_entry(actor: Actor, id: str, expected_version: int, to_version: int) -> Entry:
+    """Brings back a revision's text, type, triggers and flags, as a new version."""
+    entry = await queries.get_entry(actor, id)
+    if (revision := await Revision.get_or_none(entry_id=entry.id, version=to_version)) is None:
+        raise not_found("revision", "toVersion")
+    then = {name: revision.snapshot[name] for name in (*_SUBSTANCE, "upfront", "permanent")}
+    changes = Changes(**{**then, "type": EntryType(then["type"])})
+    reason = f"Back to version {to_version}"
+    return await update_entry(actor, id, expected_version, changes, reason, AuditAction.ENTRY_REVERTED)
+
+
+@audit_refusals
+@action
+async def flag_entry(actor: Actor, id: str, expected_version: int, reason: str) -> Entry:
+    reason = _reason(reason)
+    entry = await _permitted(actor, id, Intent.FLAG, expected_version, reason=reason)
+    if entry.review_reason == reason:
+        return entry
+    entry.needs_review, entry.review_reason = True, reason
+    return await save_version(actor, entry, AuditAction.ENTRY_FLAGGED, reason)
+
+
+@audit_refusals
+@action
+async def mark_reviewed(actor: Actor, id: str, expected_version: int) -> Entry:
+    entry = await _permitted(actor, id, Intent.REVIEW, expected_version)
+    if not entry.needs_review:
+        return entry
+    entry.needs_review, entry.review_reason = False, None
+    return await save_version(actor, entry, AuditAction.ENTRY_REVIEWED)
+
+
+@audit_refusals
+@action
+async def archive_entry(
+    actor: Actor, id: str, expected_version: int, reason: str, what: AuditAction = AuditAction.ENTRY_ARCHIVED
+) -> Entry:
+    reason = _reason(reason)
+    entry = await _permitted(actor, id, Intent.ARCHIVE, expected_version, reason=reason)
+    return await _archive(actor, entry, reason, what)
+
+
+@audit_refusals
+@action
+async def restore_entry(actor: Actor, id: str, expected_version: int) -> Entry:
+    entry = await _permitted(actor, id, Intent.RESTORE, expected_version)
+    await _check_repeats(actor, entry, Place.of(entry))
+    _activate(entry)
+    if place := await find_place(actor, Target(entry.scope, entry.scope_id)):
+        entry.update_from_dict(place.entry_columns())
+    return await save_version(actor, entry, AuditAction.ENTRY_RESTORED)
+
+
+@audit_refusals
+@action
+async def move_entry(actor: Actor, id: str, expected_version: int, to: Target, reason: str | None = None) -> Entry:
+    """A pass may move its task's AI entries into the project, also those that closed with the task."""
+    entry = await _permitted(actor, id, Intent.MOVE, expected_version, reason=reason)
+    if actor.is_ai and to.kind is not ScopeKind.PROJECT:
+        raise forbidden("A pass moves entries only into its project.")
+    place = policy.check_destination(actor, await find_place(actor, to))
+    if place.id == entry.scope_id:
+        return entry
+    policy.check_permanence(place.kind, entry.permanent)
+    await _check_repeats(actor, entry, place)
+    _activate(entry)
+    entry.update_from_dict(place.entry_columns())
+    return await save_version(actor, entry, AuditAction.ENTRY_MOVED, reason)
+
+
+@action
+async def close_task_scope(system: Actor, task_id: str, task_round: int) -> None:
+    """The system's act, so no policy stands in its way. A later round's entries are left alone."""
+    remaining = Entry.filter(scope_id=task_id, state=EntryState.ACTIVE, task_round__lte=task_round)
+    for entry in await remaining.order_by("seq"):
+        await _archive(replace(system, task_id=task_id), entry, TASK_COMPLETED, AuditAction.ENTRY_ARCHIVED)
+
+
+async def _permitted(
+    actor: Actor, id: str, intent: Intent, version: int, changes: Changes | None = None, reason: str | None = None
+) -> Entry:
+    entry = await queries.get_entry(actor, id)
+    try:
+        policy.check_change(actor, entry, intent, version, transaction().ai_writes_enabled, changes, reason)
+    except Refusal as refusal:
+        refusal.entry = entry
+        raise
+    return entry
+
+
+async def _check_repeats(actor: Actor, entry: Entry, place: Place) -> None:
+    draft = Draft.of(entry)
+    policy.check_repeats(actor, draft, place, await queries.precedents(actor, [draft]), itself=entry.id)
+
+
+async def _archive(actor: Actor, entry: Entry, reason: str, what: AuditAction) -> Entry:
+    entry.state, entry.archive_reason, entry.archived_by = EntryState.ARCHIVED, reason, actor.kind
+    return await save_version(actor, entry, what, reason)
+
+
+def _activate(entry: Entry) -> None:
+    entry.state, entry.archive_reason, entry.archived_by = EntryState.ACTIVE, None, None
+
+
+def _reason(reason: str) -> str:
+    return text.bounded(reason, "reason", text.REASON_LIMIT).strip()

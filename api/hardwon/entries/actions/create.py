@@ -1,0 +1,51 @@
+"""Writes new entries."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hardwon.accounts.actor import Actor
+from hardwon.core.kinds import AuthorKind, EntryState
+from hardwon.core.transactions import action, transaction
+from hardwon.entries import policy, queries
+from hardwon.entries.actions.versions import save_version
+from hardwon.entries.drafts import Draft
+from hardwon.entries.models import Entry
+from hardwon.entries.places import Place, Target, find_place
+from hardwon.journal.actions import audit_refusals
+from hardwon.journal.models import AuditAction
+
+
+@audit_refusals
+@action
+async def create_entry(
+    actor: Actor, draft: Draft, target: Target | None, near: Sequence[Entry] = (), reason: str | None = None
+) -> Entry:
+    """`near` is what a search found close to the draft, beforehand, since no model runs inside a transaction."""
+    draft = draft.checked()
+    place = policy.check_create(actor, draft, await find_place(actor, target), transaction().ai_writes_enabled)
+    policy.check_repeats(actor, draft, place, await queries.precedents(actor, [draft], near))
+    return await save_version(actor, new_entry(actor, draft, place), AuditAction.ENTRY_CREATED, reason)
+
+
+def new_entry(actor: Actor, draft: Draft, place: Place) -> Entry:
+    """Not yet saved."""
+    return Entry(
+        organisation_id=actor.organisation_id,
+        state=EntryState.ACTIVE,
+        **draft.columns(),
+        **place.entry_columns(),
+        **authorship(actor),
+    )
+
+
+def authorship(actor: Actor) -> dict[str, Any]:
+    return {
+        "author": AuthorKind.AI if actor.is_ai else AuthorKind.PERSON,
+        "author_id": actor.person_id,
+        **source(actor),
+    }
+
+
+def source(actor: Actor) -> dict[str, Any]:
+    project_id = actor.project_id if actor.is_ai else None
+    return {"stage": actor.stage, "source_project_id": project_id, "source_task_id": actor.task_id}

@@ -1,0 +1,69 @@
+"""Saves an entry's next version. The entry, its revision and its audit event are written here and nowhere else."""
+
+from collections.abc import Sequence
+
+from hardwon.accounts.actor import Actor
+from hardwon.core.clock import now
+from hardwon.core.errors import over_limit
+from hardwon.core.kinds import ScopeKind
+from hardwon.entries.drafts import fingerprint
+from hardwon.entries.models import Entry, Revision
+from hardwon.journal.actions import event
+from hardwon.journal.models import AuditAction, AuditEvent
+from hardwon.settings import settings
+
+_NOT_REVISED = {"id", "organisation_id", "seq", "created_at", "updated_at", "version", "fingerprint"}
+_VERBS = {AuditAction.ENTRY_FLAGGED: "Marked for review"}
+
+
+async def save_version(actor: Actor, entry: Entry, what: AuditAction, reason: str | None = None) -> Entry:
+    if actor.is_run:
+        await _check_run_limits(actor, entry, what)
+    change, revision = _advance(actor, entry, what, reason)
+    await entry.save()
+    await change.save()
+    await revision.save()
+    return entry
+
+
+async def save_new(actor: Actor, entries: Sequence[Entry]) -> None:
+    """Many first versions in three statements."""
+    steps = [_advance(actor, entry, AuditAction.ENTRY_CREATED, None) for entry in entries]
+    await Entry.bulk_create(entries)
+    await AuditEvent.bulk_create([change for change, _ in steps])
+    await Revision.bulk_create([revision for _, revision in steps])
+
+
+def _advance(actor: Actor, entry: Entry, what: AuditAction, reason: str | None) -> tuple[AuditEvent, Revision]:
+    entry.version += 1
+    entry.fingerprint = fingerprint(entry.body)
+    verb = _VERBS.get(what) or what.removeprefix("ENTRY_").capitalize()
+    change = event(
+        actor,
+        what,
+        f"{verb} “{entry.title}”",
+        reason=reason,
+        project_id=entry.project_id,
+        task_id=actor.task_id or entry.task_id,
+        entry_id=entry.id,
+        version=entry.version,
+    )
+    entry.seq = change.seq
+    entry.updated_at = entry.created_at if entry.version == 1 else now()
+    snapshot = {name: getattr(entry, name) for name in Entry._meta.fields_db_projection if name not in _NOT_REVISED}
+    return change, Revision(id=change.id, entry_id=entry.id, version=entry.version, snapshot=snapshot)
+
+
+async def _check_run_limits(run: Actor, entry: Entry, what: AuditAction) -> None:
+    limits = settings()
+    events = AuditEvent.filter(token_id=run.token_id, stage=run.stage, version__isnull=False)
+    done = await events.values_list("entry_id", "action")
+    if len({id for id, _ in done} | {entry.id}) > limits.limit_run_changes:
+        raise over_limit(f"A run changes at most {limits.limit_run_changes} entries. Put the rest in your answer.")
+    if what is AuditAction.ENTRY_ARCHIVED and entry.scope is ScopeKind.PROJECT:
+        archived = [id for id, action in done if action == AuditAction.ENTRY_ARCHIVED]
+        if await Entry.filter(id__in=archived, scope=ScopeKind.PROJECT).count() >= limits.limit_run_archives:
+            raise over_limit(
+                f"A run archives at most {limits.limit_run_archives} of the project's entries. "
+                "Mark the rest as needing review."
+            )

@@ -1,0 +1,112 @@
+"""What a caller wants written, and the checks on its shape and size."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from hardwon.core import text
+from hardwon.core.errors import invalid, over_limit
+from hardwon.core.kinds import EntryType
+from hardwon.entries.models import Evidence, Triggers, Written, no_triggers
+from hardwon.settings import settings
+
+TRIGGERS_LIMIT = 50
+TRIGGER_LIMIT = 1_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """None leaves a field as it is."""
+
+    type: EntryType | None = None
+    title: str | None = None
+    description: str | None = None
+    body: str | None = None
+    upfront: bool | None = None
+    permanent: bool | None = None
+    triggers: Triggers | None = None
+    evidence: list[Evidence] | None = None
+
+    def given(self) -> dict[str, Any]:
+        return {each.name: value for each in fields(Changes) if (value := getattr(self, each.name)) is not None}
+
+    def differing_from(self, entry: Written) -> dict[str, Any]:
+        return {name: value for name, value in self.given().items() if value != getattr(entry, name)}
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """Every text that would be stored, with the name of its field."""
+        for name in ("title", "description", "body"):
+            if (value := getattr(self, name)) is not None:
+                yield name, value
+        if self.triggers:
+            yield from (("triggers", each) for each in (*self.triggers["paths"], *self.triggers["errors"]))
+        yield from (("evidence", each["quote"]) for each in self.evidence or ())
+
+    def tidied(self) -> dict[str, Any]:
+        limits = settings()
+        values = self.given()
+        if self.title is not None:
+            values["title"] = text.one_line(text.bounded(self.title, "title", limits.limit_title))
+        if self.description is not None:
+            description = text.bounded(self.description, "description", limits.limit_description, required=False)
+            values["description"] = text.one_line(description)
+        if self.body is not None:
+            values["body"] = text.bounded(self.body, "body", limits.limit_body)
+        if self.triggers is not None:
+            values["triggers"] = {"paths": _tidy(self.triggers["paths"]), "errors": _tidy(self.triggers["errors"])}
+        return values
+
+    def checked(self) -> "Changes":
+        return Changes(**self.tidied())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft(Changes):
+    """A whole new entry."""
+
+    type: EntryType
+    title: str
+    description: str
+    body: str
+    upfront: bool = False
+    permanent: bool = False
+    triggers: Triggers = field(default_factory=no_triggers)
+    evidence: list[Evidence] = field(default_factory=list)
+    name: str | None = None
+    # Names of similar entries that this one doesn't repeat.
+    distinct_from: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, written: Written) -> "Draft":
+        copied = ("name", "type", "title", "description", "body", "triggers", "evidence")
+        return cls(**{name: getattr(written, name) for name in copied})
+
+    @property
+    def slug(self) -> str:
+        """The name that the entry gets. A title of symbols alone gives none, so its digest stands in."""
+        name = text.slug(self.name or self.title)[: settings().limit_name].rstrip("-")
+        return name or f"entry-{fingerprint(self.title)[:8]}"
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        yield from super().texts()
+        if self.name:
+            yield "name", self.name
+
+    def checked(self) -> "Draft":
+        if self.name and not text.slug(text.bounded(self.name, "name", settings().limit_name)):
+            raise invalid("A name needs a letter or a digit. Leave it out to have it made from the title.", "name")
+        return replace(self, **self.tidied())
+
+    def columns(self) -> dict[str, Any]:
+        return {**self.given(), "name": self.slug, "fingerprint": fingerprint(self.body)}
+
+
+def fingerprint(body: str) -> str:
+    return hashlib.blake2b(text.folded(body).encode(), digest_size=12).hexdigest()
+
+
+def _tidy(triggers: list[str]) -> list[str]:
+    if len(triggers) > TRIGGERS_LIMIT:
+        raise over_limit(f"An entry takes at most {TRIGGERS_LIMIT} triggers of each kind.", "triggers")
+    return list(dict.fromkeys(text.bounded(each, "triggers", TRIGGER_LIMIT).strip() for each in triggers))

@@ -1,0 +1,188 @@
+"""The write policy: pure, and the same for every door and pass. Checks run in order, and the first one wins."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from hardwon.accounts.actor import Actor, Permission
+from hardwon.core import text
+from hardwon.core.errors import ErrorCode, Refusal, forbidden, invalid, not_found
+from hardwon.core.kinds import ActorKind, AuthorKind, EntryType, ScopeKind
+from hardwon.entries.drafts import Changes, Draft, fingerprint
+from hardwon.entries.models import Entry
+from hardwon.entries.places import Context, Place
+from hardwon.proposals.models import Proposal
+
+
+class Intent(Enum):
+    UPDATE = auto()
+    FLAG = auto()
+    ARCHIVE = auto()
+    MOVE = auto()
+    REVIEW = auto()
+    RESTORE = auto()
+
+
+@dataclass(frozen=True)
+class Precedents:
+    """What a new text might repeat. It may hold rows that turn out not to matter."""
+
+    entries: Sequence[Entry] = ()
+    dismissed: Sequence[Proposal] = ()
+    # Entries that a search found close to the text, in any state.
+    near: Sequence[Entry] = ()
+
+
+def check_texts(actor: Actor, texts: Iterable[tuple[str, str]], ai_writes_enabled: bool) -> None:
+    if actor.is_machine and not ai_writes_enabled:
+        raise Refusal(
+            ErrorCode.AI_WRITES_DISABLED,
+            "This organisation has turned AI writes off. You can still read; put the finding in your answer instead.",
+        )
+    for field, value in texts:
+        text.refuse_secret(value, field)
+
+
+def check_create(actor: Actor, draft: Draft, place: Place | None, ai_writes_enabled: bool) -> Place:
+    check_texts(actor, draft.texts(), ai_writes_enabled)
+    if actor.is_ai:
+        allowed = (actor.project_id, actor.task_id) if actor.is_run else (actor.project_id,)
+        if place is None or place.id not in allowed:
+            raise _scope_forbidden()
+    place = check_destination(actor, place)
+    if actor.is_ai:
+        _check_ai_values(draft.type is EntryType.RULE, draft.upfront or draft.permanent)
+    check_permanence(place.kind, draft.permanent)
+    return place
+
+
+def check_destination(actor: Actor, place: Place | None) -> Place:
+    if place is None:
+        raise not_found("scope", "scope")
+    actor.require(Permission.WRITE, place.project_id)
+    if place.task and place.task.outcome:
+        raise invalid("That task has ended, so its scope takes nothing new. Use the project's.", "scope")
+    return place
+
+
+def check_change(
+    actor: Actor,
+    entry: Entry,
+    intent: Intent,
+    expected_version: int,
+    ai_writes_enabled: bool,
+    changes: Changes | None = None,
+    reason: str | None = None,
+) -> None:
+    changes = changes or Changes()
+    if actor.is_ai:
+        _check_ai_intent(actor, entry, intent)
+    check_texts(actor, [*changes.texts(), ("reason", reason or "")], ai_writes_enabled)
+    differing = changes.differing_from(entry)
+    if actor.is_ai:
+        _check_ai_target(entry, intent)
+        _check_ai_values(differing.get("type") is EntryType.RULE, "upfront" in differing or "permanent" in differing)
+    actor.require(Permission.WRITE, entry.project_id)
+    if expected_version != entry.version:
+        raise Refusal(
+            ErrorCode.VERSION_CONFLICT,
+            f"The entry is at version {entry.version}, not {expected_version}. Read it again and redo your change.",
+            entries=[entry],
+        )
+    if intent is Intent.RESTORE:
+        if entry.is_active:
+            raise invalid("The entry is not archived.")
+    elif not entry.is_active and not (actor.is_ai and intent is Intent.MOVE and entry.closed_with_task):
+        raise invalid("The entry is archived. A person can restore it first.")
+    check_permanence(entry.scope, bool(changes.permanent))
+
+
+def check_permanence(scope: ScopeKind, permanent: bool) -> None:
+    if permanent and scope is ScopeKind.TASK:
+        raise invalid("A task's entries end with it, so they can't be permanent.", "permanent")
+
+
+def check_repeats(actor: Actor, draft: Draft, place: Place, precedents: Precedents, itself: str | None = None) -> None:
+    """People are held only to the scope itself; the AI to its whole context, and to what people turned down."""
+    name, digest, title = draft.slug, fingerprint(draft.body), text.folded(draft.title)
+    scopes = {place.id}
+    if actor.is_machine:
+        scopes.update(Context.of(actor).scope_ids)
+        _check_not_rejected({name, text.slug(draft.title)}, digest, draft, scopes, precedents)
+    for other in precedents.entries:
+        if not other.is_active or other.id == itself:
+            continue
+        if other.scope_id == place.id and other.name == name:
+            raise _duplicate(f"The name {name} is taken in this scope. Update that entry, or give another name.", other)
+        if other.scope_id in scopes and other.fingerprint == digest and text.folded(other.title) == title:
+            raise _duplicate(f"The entry {other.name} says this already. Update it if there is more to say.", other)
+    similar = [other for other in precedents.near if other.is_active and other.name not in draft.distinct_from]
+    if actor.is_machine and similar:
+        names = ", ".join(other.name for other in similar)
+        raise Refusal(
+            ErrorCode.SIMILAR_EXISTS,
+            f"This is close to: {names}. Update one of those, or, if yours says something else, "
+            "repeat the call naming them in distinctFrom.",
+            entries=similar,
+        )
+
+
+def _check_not_rejected(names: set[str], digest: str, draft: Draft, scopes: set[str], precedents: Precedents) -> None:
+    def repeats(other: Entry | Proposal) -> bool:
+        return other.fingerprint == digest or other.name in names
+
+    # Once an active entry has the name, the name alone no longer stands for what was turned down.
+    names = names - {other.name for other in precedents.entries if other.is_active and other.scope_id in scopes}
+    archived = [other for other in precedents.entries if repeats(other)]
+    archived += [other for other in precedents.near if other.name not in draft.distinct_from]
+    reasons = [e.archive_reason for e in archived if e.archived_by is ActorKind.PERSON and e.scope_id in scopes]
+    reasons += [p.dismiss_reason for p in precedents.dismissed if repeats(p) and p.scope_id in scopes]
+    if reasons:
+        why = f"Their reason: {reasons[0]}" if reasons[0] else "They gave no reason"
+        raise Refusal(ErrorCode.REJECTED_BEFORE, f"A person turned this down before, so leave it out. {why}")
+
+
+def _check_ai_intent(actor: Actor, entry: Entry, intent: Intent) -> None:
+    if intent is Intent.MOVE and (actor.is_run or entry.task_id is None):
+        raise forbidden("Only a person moves entries. When the task ends, a pass moves what is worth keeping.")
+    if intent in (Intent.REVIEW, Intent.RESTORE):
+        raise forbidden("Only a person can do that.")
+
+
+def _check_ai_target(entry: Entry, intent: Intent) -> None:
+    if entry.project_id is None:
+        raise _scope_forbidden()
+    if entry.permanent:
+        raise Refusal(
+            ErrorCode.ENTRY_PERMANENT,
+            "A person made this entry permanent, so no AI may change or mark it. Put your doubt in your answer.",
+        )
+    if entry.author is AuthorKind.PERSON and intent is not Intent.FLAG:
+        raise Refusal(
+            ErrorCode.ENTRY_OWNED_BY_PERSON,
+            "A person wrote this entry, so only a person may rewrite or archive it. "
+            "Mark it as needing review instead, and say what diverged.",
+        )
+
+
+def _check_ai_values(makes_rule: bool, sets_flag: bool) -> None:
+    if makes_rule:
+        raise Refusal(
+            ErrorCode.RULE_NEEDS_PERSON,
+            "Only a person sets rules. Record what you found as a fact or a pitfall, or suggest the rule to them.",
+            field=["type"],
+        )
+    if sets_flag:
+        raise Refusal(ErrorCode.FLAG_NEEDS_PERSON, "Only a person changes upfront or permanent. Leave both out.")
+
+
+def _scope_forbidden() -> Refusal:
+    return Refusal(
+        ErrorCode.SCOPE_FORBIDDEN,
+        "The AI writes only in its own project and task. Write it there, or put it in your answer for a person.",
+        field=["scope"],
+    )
+
+
+def _duplicate(message: str, other: Entry) -> Refusal:
+    return Refusal(ErrorCode.DUPLICATE, message, entries=[other])

@@ -1,0 +1,92 @@
+"""Reads entries and their history."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from tortoise.queryset import QuerySet
+
+from hardwon.accounts.actor import Actor
+from hardwon.core import sql, text
+from hardwon.core.errors import not_found
+from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ProposalState, ScopeKind
+from hardwon.core.paging import matching
+from hardwon.entries.access import can_read, readable
+from hardwon.entries.drafts import Draft, fingerprint
+from hardwon.entries.models import Entry, Revision
+from hardwon.entries.policy import Precedents
+from hardwon.journal.models import AuditEvent
+from hardwon.proposals.models import Proposal, ProposalKind
+
+
+async def find_entry(actor: Actor, id: str) -> Entry | None:
+    entry = await sql.by_id(Entry, id)
+    return entry if entry and can_read(actor, entry) else None
+
+
+async def get_entry(actor: Actor, id: str) -> Entry:
+    if (entry := await find_entry(actor, id)) is None:
+        raise not_found("entry", "id")
+    return entry
+
+
+def entries(
+    actor: Actor,
+    *,
+    project_id: str | None = None,
+    task_id: str | None = None,
+    space_id: str | None = None,
+    name: str | None = None,
+    scope: ScopeKind | None = None,
+    type: EntryType | None = None,
+    author: AuthorKind | None = None,
+    stage: str | None = None,
+    upfront: bool | None = None,
+    permanent: bool | None = None,
+    needs_review: bool | None = None,
+    state: EntryState | None = None,
+    changed_since: datetime | None = None,
+) -> QuerySet[Entry]:
+    found = readable(actor)
+    for kind, id in ((ScopeKind.TASK, task_id), (ScopeKind.SPACE, space_id)):
+        if id is not None:
+            found = found.filter(scope=kind, scope_id=id)
+    return matching(
+        found,
+        project_id=project_id,
+        name=name,
+        scope=scope,
+        type=type,
+        author=author,
+        stage=stage,
+        upfront=upfront,
+        permanent=permanent,
+        needs_review=needs_review,
+        state=state or EntryState.ACTIVE,
+        updated_at__gte=changed_since,
+    )
+
+
+def history(entry: Entry) -> QuerySet[AuditEvent]:
+    """One event for each version. Its revision has the same id."""
+    return AuditEvent.filter(entry_id=entry.id, version__isnull=False)
+
+
+async def revisions(keys: Collection[tuple[str, int]]) -> dict[tuple[str, int], Revision]:
+    """By entry id and version."""
+    found = await Revision.filter(entry_id__in={id for id, _ in keys}, version__in={version for _, version in keys})
+    return {(revision.entry_id, revision.version): revision for revision in found}
+
+
+async def precedents(actor: Actor, drafts: Sequence[Draft], near: Sequence[Entry] = ()) -> Precedents:
+    """Everything in the organisation that shares a name or a body with one of the drafts."""
+    names = {name for draft in drafts for name in (draft.slug, text.slug(draft.title))}
+    digests = {fingerprint(draft.body) for draft in drafts}
+    # A union, because SQLite answers an OR of two lists by reading the whole organisation.
+    sharing = (
+        f"id IN (SELECT id FROM {{0}} WHERE organisation_id = $1 AND name IN ({sql.marks(names, 2)}) UNION ALL "
+        f"SELECT id FROM {{0}} WHERE organisation_id = $1 AND fingerprint IN ({sql.marks(digests, 2 + len(names))}))"
+    )
+    values = (actor.organisation_id, *names, *digests)
+    proposals = await sql.select(Proposal, sharing.format("proposal"), *values) if actor.is_machine else []
+    dismissed = [p for p in proposals if p.state is ProposalState.DISMISSED and p.kind is not ProposalKind.ARCHIVE]
+    return Precedents(await sql.select(Entry, sharing.format("entry"), *values), dismissed, near)
