@@ -1,0 +1,34 @@
+"""What must hold whatever the code does. Tortoise ignores `Meta.constraints`, so these are plain SQL."""
+
+from tortoise import migrations
+from tortoise.migrations import operations
+
+UNIQUE = {
+    "one_organisation_per_key": "organisation (key)",
+    "one_member_per_email": "person (organisation_id, email) WHERE removed_at IS NULL",
+    "one_project_per_key": "project (organisation_id, key)",
+    "one_role_per_project": "project_member (person_id, project_id)",
+    "one_space_per_key": "space (organisation_id, key)",
+    "one_token_per_digest": "token (digest)",
+    "one_task_per_key": "task (project_id, key)",
+    "one_active_name_per_scope": "entry (scope_id, name) WHERE state = 'ACTIVE'",
+    "one_revision_per_version": "revision (entry_id, version)",
+    "one_live_pass_per_project": "pass (project_id) WHERE state IN ('QUEUED', 'RUNNING')",
+    "one_boundary_per_round": "boundary (task_id, task_round) WHERE NOT follow_up",
+    "one_audit_boundary_per_day": "boundary (project_id, day)",
+    "one_notification_per_pass": "notification (pass_id)",
+}
+PARTIAL = {
+    "events_of_pass": "audit_event (pass_id, seq) WHERE pass_id IS NOT NULL",
+    "events_of_task": "audit_event (task_id, seq) WHERE task_id IS NOT NULL",
+    "events_of_run": "audit_event (token_id, stage) WHERE stage IS NOT NULL",
+}
+
+
+class Migration(migrations.Migration):
+    dependencies = [("hardwon", "0001_initial")]
+
+    operations = [
+        *(operations.RunSQL(f"CREATE UNIQUE INDEX {name} ON {index}") for name, index in UNIQUE.items()),
+        *(operations.RunSQL(f"CREATE INDEX {name} ON {index}") for name, index in PARTIAL.items()),
+    ]

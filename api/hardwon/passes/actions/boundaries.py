@@ -1,0 +1,96 @@
+"""Records boundaries, and starts the pass that takes them up. All of it runs inside the caller's transaction."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from hardwon.accounts.actor import Actor
+from hardwon.accounts.authentication import system_actor
+from hardwon.core.clock import now
+from hardwon.core.kinds import BoundaryKind, PassState
+from hardwon.core.transactions import transaction
+from hardwon.core.transport import enqueue
+from hardwon.entries.actions.change import close_task_scope
+from hardwon.journal.actions import record
+from hardwon.journal.models import AuditAction
+from hardwon.passes.models import Boundary, BoundaryState, Pass
+from hardwon.passes.queries import live_pass
+from hardwon.settings import settings
+from hardwon.work.models import Material, Task
+
+# More than this would seldom fit in one pass's tokens.
+BOUNDARIES_PER_PASS = 10
+
+
+def passes_allowed() -> bool:
+    return transaction().passes_enabled and transaction().ai_writes_enabled
+
+
+async def new_boundary(project_id: str, kind: BoundaryKind, **details: object) -> Boundary:
+    boundary = Boundary(
+        organisation_id=transaction().organisation_id,
+        seq=transaction().next_seq(),
+        project_id=project_id,
+        kind=kind,
+        state=BoundaryState.WAITING,
+        **details,
+    )
+    await boundary.save()
+    return boundary
+
+
+async def reach_task_boundary(task: Task, *, follow_up: bool = False) -> None:
+    """Late material joins a follow-up that no pass has taken yet, so that a burst of it costs one pass."""
+    details = {"task_id": task.id, "task_round": task.round, "follow_up": follow_up}
+    boundary = await Boundary.filter(state=BoundaryState.WAITING, **details).first() or await new_boundary(
+        task.project_id, BoundaryKind.TASK_ENDED, outcome=task.outcome, end_reason=task.end_reason, **details
+    )
+    await Material.filter(task_id=task.id, boundary_id=None).update(boundary_id=boundary.id)
+    await start_if_due(task.project_id)
+
+
+async def reach_audit_boundary(project_id: str) -> None:
+    """Once a UTC day. A later wave's reports stay unclaimed, and so join the next such boundary."""
+    day = now().date().isoformat()
+    if not await Boundary.exists(project_id=project_id, day=day):
+        boundary = await new_boundary(project_id, BoundaryKind.AUDITS_FINISHED, day=day)
+        await Material.filter(project_id=project_id, boundary_id=None, task_id=None).update(boundary_id=boundary.id)
+        await start_if_due(project_id)
+
+
+async def start_if_due(project_id: str, starter: Actor | None = None) -> Pass | None:
+    """Starts a pass if a boundary is waiting and the project is free. Returns the project's live pass."""
+    pending = Boundary.filter(project_id=project_id).order_by("seq")
+    waiting = await pending.filter(state=BoundaryState.WAITING)
+    if not passes_allowed():
+        await Boundary.filter(id__in=[each.id for each in waiting]).update(state=BoundaryState.UNFINISHED)
+        await close_scopes(waiting)
+        return None
+    if (live := await live_pass(project_id)) or not waiting:
+        return live
+    unfinished = await pending.filter(state=BoundaryState.UNFINISHED).limit(BOUNDARIES_PER_PASS)
+    taken = sorted([*waiting, *unfinished][:BOUNDARIES_PER_PASS], key=lambda boundary: boundary.seq)
+    queued = await Pass.create(
+        organisation_id=transaction().organisation_id,
+        seq=transaction().next_seq(),
+        project_id=project_id,
+        state=PassState.QUEUED,
+        boundary_ids=[boundary.id for boundary in taken],
+    )
+    await Boundary.filter(id__in=queued.boundary_ids).update(state=BoundaryState.TAKEN)
+    starter = starter or await system_actor(queued.organisation_id)
+    await record(starter, AuditAction.PASS_QUEUED, "Queued a pass", project_id=project_id, pass_id=queued.id)
+    transaction().after_commit(lambda: enqueue_pass(queued.id))
+    return queued
+
+
+async def close_scopes(boundaries: Iterable[Boundary], pass_id: str | None = None) -> None:
+    system = replace(await system_actor(transaction().organisation_id), pass_id=pass_id)
+    for boundary in boundaries:
+        if boundary.task_id and not boundary.follow_up:
+            await close_task_scope(system, boundary.task_id, boundary.task_round)
+
+
+async def enqueue_pass(pass_id: str) -> None:
+    """The job's id changes once a lease, because arq keeps the id of a job whose worker died for a long time."""
+    period = int(now().timestamp() / settings().pass_lease_seconds)
+    await enqueue("run_pass", pass_id, job_id=f"pass:{pass_id}:{period}")

@@ -1,0 +1,85 @@
+"""Boundaries, the passes that take them up, and the one notification that each pass ends with."""
+
+from enum import auto
+
+from tortoise import fields
+from tortoise.fields import Field
+
+from hardwon.core import columns
+from hardwon.core.kinds import BoundaryKind, Kind, PassState, TaskOutcome
+from hardwon.work.models import InProject
+
+LIVE = (PassState.QUEUED, PassState.RUNNING)
+
+
+class BoundaryState(Kind):
+    # Starts a pass as soon as the project is free.
+    WAITING = auto()
+    # A pass has it.
+    TAKEN = auto()
+    # The next pass takes it up, but it starts none.
+    UNFINISHED = auto()
+    # Failed too often; only a person's retry brings it back.
+    STUCK = auto()
+    DONE = auto()
+
+
+class Boundary(InProject):
+    kind = columns.choice(BoundaryKind)
+    state = columns.choice(BoundaryState)
+    failures = columns.count()
+
+    # How this round of the task ended. The task itself forgets when it is reopened.
+    task_id = columns.optional_text()
+    task_round = columns.count()
+    outcome = columns.optional_choice(TaskOutcome)
+    end_reason = columns.optional_text()
+    # For material that came after the end, and for that alone.
+    follow_up = columns.flag()
+    # The UTC day of an audit boundary.
+    day = columns.optional_text()
+    # Done without a model, so a person may run it again.
+    without_model = columns.flag()
+
+    class Meta:
+        table = "boundary"
+        indexes = (("project_id", "state"), ("task_id",))
+
+    @property
+    def can_retry(self) -> bool:
+        done_in_part = self.state is BoundaryState.DONE and self.without_model
+        return done_in_part or self.state in (BoundaryState.UNFINISHED, BoundaryState.STUCK)
+
+
+class Pass(InProject):
+    state = columns.choice(PassState)
+    boundary_ids: Field[list[str]] = columns.structure(list)
+    lease_until = columns.optional_moment()
+    started_at = columns.optional_moment()
+    finished_at = columns.optional_moment()
+    # What it is doing now, for those who watch.
+    activity = columns.optional_text()
+    notes: Field[list[str]] = columns.structure(list)
+    error = columns.optional_text()
+
+    model = columns.optional_text()
+    input_tokens = columns.count()
+    output_tokens = columns.count()
+    # In US dollars, where the model's prices are known.
+    price: Field[float | None] = fields.FloatField(null=True)
+
+    class Meta:
+        table = "pass"
+        indexes = (("organisation_id", "seq"), ("project_id", "seq"), ("state",))
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+
+class Notification(InProject):
+    pass_id = columns.text()
+
+    class Meta:
+        table = "notification"
+        indexes = (("organisation_id", "seq"),)

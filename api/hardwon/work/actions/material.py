@@ -1,0 +1,123 @@
+"""Attaches material to tasks and audits. It is masked first, and what is sent twice is stored once."""
+
+import asyncio
+import hashlib
+import io
+from typing import Any, BinaryIO
+
+from hardwon.accounts.actor import Actor, Permission
+from hardwon.core import sql, text
+from hardwon.core.clock import now
+from hardwon.core.errors import forbidden, invalid, not_found
+from hardwon.core.kinds import ActorKind, MaterialKind, Speaker
+from hardwon.core.transactions import action, transaction
+from hardwon.journal.actions import record
+from hardwon.journal.models import AuditAction
+from hardwon.passes.actions.boundaries import reach_task_boundary
+from hardwon.settings import settings
+from hardwon.work import queries
+from hardwon.work.actions.tasks import masked
+from hardwon.work.models import Audit, Material, Task
+from hardwon.work.transcripts import dump_turns, read_transcript
+
+# Who is taken to have said it, when the sender doesn't say.
+_SPEAKERS = {
+    MaterialKind.CLARIFICATION: Speaker.PERSON,
+    MaterialKind.GATE_DECISION: Speaker.PERSON,
+    MaterialKind.REWORK_REQUEST: Speaker.PERSON,
+    MaterialKind.COMMENT: Speaker.PERSON,
+    MaterialKind.DIFF: Speaker.TOOL,
+}
+
+
+async def find_work(actor: Actor, task_id: str | None, audit_id: str | None = None) -> Task | Audit:
+    """The task or audit, if the caller may add to it."""
+    work: Task | Audit | None
+    if task_id is not None and audit_id is None:
+        work = await sql.by_id(Task, task_id)
+        if work is None or work.project_id not in actor.projects:
+            raise not_found("task")
+    elif audit_id is not None and task_id is None:
+        work = await queries.get_audit(actor, audit_id)
+    else:
+        raise invalid("Give either taskId or auditId.")
+    check_sender(actor, work.project_id)
+    return work
+
+
+def check_sender(actor: Actor, project_id: str) -> None:
+    if actor.kind is not ActorKind.ASSISTANT:
+        actor.require(Permission.OPERATE, project_id)
+    elif not actor.project(project_id).capture_enabled:
+        raise forbidden("This project has capture off, so it takes no transcripts from assistants.")
+
+
+async def add_material(
+    actor: Actor, work: Task | Audit, kind: MaterialKind, content: str, speaker: Speaker | None = None
+) -> Material | None:
+    """None if it was there already."""
+    limit = settings().limit_request_bytes
+    if kind is MaterialKind.TRANSCRIPT:
+        return await add_transcript(actor, work, io.BytesIO(text.bounded(content, "text", limit).encode()), speaker)
+    content = await masked(content, "text", limit)
+    speaker = speaker or _SPEAKERS.get(kind, Speaker.AGENT)
+    digest = hashlib.sha256(f"{kind} {speaker} {content}".encode()).hexdigest()
+    return await _store(actor, work, kind=kind, speaker=speaker, text=content, digest=digest)
+
+
+async def add_transcript(
+    actor: Actor, work: Task | Audit, file: BinaryIO, speaker: Speaker | None = None
+) -> Material | None:
+    """Of a session that was sent before, only the turns that are new. None if there are none."""
+    format, lines, digests = await asyncio.to_thread(_read, file)
+    return await _store_turns(actor, work, format, lines, digests, speaker)
+
+
+def _read(file: BinaryIO) -> tuple[str, list[str], list[str]]:
+    """The format, each turn in its stored form, and for each turn a digest of the session up to it."""
+    transcript = read_transcript(file)
+    lines = [text.storable(dump_turns([turn])).rstrip("\n") for turn in transcript.turns]
+    running, digests = hashlib.sha256(), []
+    for line in lines:
+        running.update(line.encode())
+        digests.append(running.hexdigest())
+    return transcript.format, lines, digests
+
+
+@action
+async def _store_turns(
+    actor: Actor, work: Task | Audit, format: str, lines: list[str], digests: list[str], speaker: Speaker | None
+) -> Material | None:
+    earlier = await Material.filter(**_owner(work), turns__range=(1, len(lines))).values_list("turns", "digest")
+    stored = max((turns for turns, digest in earlier if digests[turns - 1] == digest), default=0)
+    if stored == len(lines):
+        return None
+    columns = {"format": format, "turns": len(lines), "digest": digests[-1], "text": "\n".join(lines[stored:])}
+    return await _store(actor, work, kind=MaterialKind.TRANSCRIPT, speaker=speaker, **columns)
+
+
+@action
+async def _store(actor: Actor, /, work: Task | Audit, **columns: Any) -> Material | None:
+    if await Material.exists(**_owner(work), digest=columns["digest"]):
+        return None
+    material = await Material.create(
+        organisation_id=actor.organisation_id,
+        seq=transaction().next_seq(),
+        project_id=work.project_id,
+        from_assistant=actor.kind is ActorKind.ASSISTANT,
+        characters=len(columns["text"]),
+        **_owner(work),
+        **columns,
+    )
+    await work.refresh_from_db()
+    work.active_at = now()
+    await work.save(update_fields=["active_at"])
+    summary = f"Added material: {material.kind.lower().replace('_', ' ')}"
+    await record(actor, AuditAction.MATERIAL_ADDED, summary, project_id=work.project_id, task_id=material.task_id)
+    if isinstance(work, Task) and work.outcome:
+        await reach_task_boundary(work, follow_up=True)
+    return material
+
+
+def _owner(work: Task | Audit) -> dict[str, Any]:
+    return {"task_id" if isinstance(work, Task) else "audit_id": work.id}

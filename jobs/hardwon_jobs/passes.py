@@ -1,0 +1,89 @@
+"""The job that runs a pass: claim it, keep its lease, learn, and conclude whatever happens."""
+
+import asyncio
+import logging
+from typing import Any
+
+from hardwon.accounts.authentication import system_actor
+from hardwon.core import background
+from hardwon.core.database import FAILURES
+from hardwon.core.kinds import BoundaryKind, PassState
+from hardwon.passes.actions import leases
+from hardwon.passes.models import Boundary, Pass
+from hardwon.settings import settings
+from hardwon_jobs.learning.model import Model, ModelConfig, ModelError, Spend, TokenCapReached
+from hardwon_jobs.learning.session import Session, nothing
+
+log = logging.getLogger(__name__)
+
+_BEAT_SECONDS = 2
+
+
+async def run_pass(context: dict[Any, Any], pass_id: str) -> None:
+    queued = await Pass.get_or_none(id=pass_id, state=PassState.QUEUED)
+    if queued is None or (run := await leases.claim(queued)) is None:
+        return
+    session = Session(run, await system_actor(run.organisation_id))
+    state, error = PassState.INTERRUPTED, "Its worker was shut down. The next pass takes its work up."
+    tasks = [asyncio.create_task(_learn(session)), asyncio.create_task(_keep_lease(session))]
+    try:
+        await next(asyncio.as_completed(tasks))
+        state, error = PassState.SUCCEEDED, ""
+    except leases.PassStopped:
+        # If it was cancelled or lost its lease, that is what its card says, and this is ignored.
+        state, error = PassState.CANCELLED, leases.SWITCHED_OFF
+    except ModelError as failure:
+        state, error = PassState.FAILED, str(failure)
+    except Exception as failure:
+        log.exception("The pass %s failed.", pass_id)
+        state, error = PassState.FAILED, f"An unexpected {type(failure).__name__}. The worker's log has the cause."
+    finally:
+        await background.cancel(tasks)
+        await leases.conclude(run, state, error)
+
+
+async def _keep_lease(session: Session) -> None:
+    """Ends only by raising PassStopped, which also stops a model call that is under way."""
+    while True:
+        await asyncio.sleep(min(settings().pass_lease_seconds / 4, _BEAT_SECONDS))
+        try:
+            await session.report()
+        except FAILURES as error:
+            log.warning("The pass %s couldn't renew its lease: %r", session.run.id, error)
+
+
+async def _learn(session: Session) -> None:
+    await _open_model(session)
+    boundaries = await Boundary.filter(id__in=session.run.boundary_ids).order_by("seq")
+    failure = None
+    for boundary in boundaries:
+        if boundary.kind is not BoundaryKind.MANUAL:
+            await session.report("Drawing out lessons")
+            try:
+                await session.commit_boundary(boundary, nothing)
+            except TokenCapReached:
+                raise
+            except ModelError as error:  # one boundary that the model can't manage must not hold up the others
+                failure = failure or error
+    if failure:
+        raise failure
+    await session.report("Tidying the base")
+    for boundary in boundaries:
+        if boundary.kind is BoundaryKind.MANUAL:
+            await session.commit_boundary(boundary, nothing)
+
+
+async def _open_model(session: Session) -> None:
+    run, chosen = session.run, settings()
+    if chosen.model is None:
+        session.note("No model was used, because HARDWON_MODEL is not set. Once it is, a boundary can be run again.")
+        return
+
+    async def save(spend: Spend) -> None:
+        run.input_tokens, run.output_tokens = spend.input_tokens, spend.output_tokens
+        run.price = None if spend.price is None else float(spend.price)
+        await session.report()
+
+    run.model = chosen.model
+    config = ModelConfig(chosen.model, chosen.model_base_url, chosen.model_api_key, chosen.model_window)
+    session.model = await Model.open(config, cap=chosen.limit_pass_tokens, on_spend=save)
