@@ -14,7 +14,7 @@ from hardwon.core.errors import Refusal
 COMMANDS: dict[str, tuple[str, str]] = {
     "serve": ("server:serve", "Run the server."),
     "worker": ("server:worker", "Run passes and deliveries beside a server that uses Redis."),
-    "org": ("server:org", "Manage organisations, directly in the database."),
+    "org": ("org:org", "Manage organisations, directly in the database."),
     "connect": ("connect:connect", "Connect this repository's coding agent to the server."),
     "search": ("entries:search", "Search the knowledge base."),
     "show": ("entries:show", "Print an entry."),

@@ -1,0 +1,19 @@
+"""Runs a command that works on the database itself."""
+
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+import uvloop
+
+from hardwon.client import ClientError
+from hardwon.core.database import FAILURES, is_postgres
+
+T = TypeVar("T")
+
+
+def run(command: Coroutine[Any, Any, T]) -> T:
+    try:
+        return uvloop.run(command)
+    except FAILURES as error:
+        setting = "HARDWON_DATABASE_URL" if is_postgres() else "HARDWON_DATA_DIR"
+        raise ClientError(f"Can't use the database: {error}. Check {setting}.") from None

@@ -1,0 +1,144 @@
+"""Queries and mutations on the organisation, its members, projects, spaces and tokens."""
+
+import strawberry
+from strawberry import ID
+
+from hardwon.accounts import models, queries
+from hardwon.accounts.actions import members, organisations, projects, tokens
+from hardwon.accounts.actor import Actor, Permission
+from hardwon.core.kinds import Role, TokenKind
+from hardwon.core.paging import Page, page
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import doc, given, mutation, optional, query
+from hardwon.graphql.types.accounts import Organisation, Person, Project, Space, Token, Viewer
+from hardwon.graphql.types.paging import Connection
+from hardwon.graphql.types.payloads import Payload, TokenPayload, result
+
+
+@strawberry.input(description="Changes to the organisation. What is left out stays.")
+class OrganisationUpdateInput:
+    name: str | None = optional("Its name for people.")
+    passes_enabled: bool | None = optional("Whether passes run.")
+    ai_writes_enabled: bool | None = optional("Whether the AI may write.")
+    inbox_required: bool | None = optional("Whether an assistant's proposals must be accepted in the inbox.")
+
+
+@strawberry.input(description="A new project.")
+class ProjectCreateInput:
+    key: str = doc("Lower-case letters, digits, dots, hyphens and underscores.")
+    name: str = doc("Its name for people.")
+    repository_url: str | None = optional("Its git repository, without a credential.")
+    restricted: bool = doc("Whether only its own members, and owners, can open it.", default=False)
+    capture_enabled: bool = doc("Whether assistants may send it transcripts.", default=False)
+
+
+@strawberry.input(description="Changes to a project. What is left out stays.")
+class ProjectUpdateInput:
+    name: str | None = optional("Its name for people.")
+    repository_url: str | None = optional("Its git repository, without a credential. Empty for none.")
+    restricted: bool | None = optional("Whether only its own members, and owners, can open it.")
+    capture_enabled: bool | None = optional("Whether assistants may send it transcripts.")
+
+
+@strawberry.type(description="The result of a change to the organisation.")
+class OrganisationPayload(Payload):
+    organisation: Organisation | None = result("The organisation as it now is.")
+
+
+@strawberry.type(description="The result of a change to a project.")
+class ProjectPayload(Payload):
+    project: Project | None = result("The project as it now is.")
+
+
+@strawberry.type(description="The result of a change to a space.")
+class SpacePayload(Payload):
+    space: Space | None = result("The space as it now is.")
+
+
+@strawberry.type(description="The result of a change to a membership.")
+class PersonPayload(Payload):
+    person: Person | None = result("The person.")
+
+
+@strawberry.type
+class Query:
+    @query(Permission.READ, Viewer, "Who the credential says is calling.")
+    async def viewer(self, info: Info) -> Actor:
+        return info.context.actor
+
+    @query(Permission.READ, Project | None, "A project by its key.")
+    async def project(self, info: Info, key: str) -> models.Project | None:
+        return info.context.actor.project_by_key(key)
+
+    @query(Permission.READ, Connection[Project], "The projects that the caller can open, newest first.")
+    async def projects(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Project]:
+        return await page(queries.projects(info.context.actor), first, after)
+
+    @query(Permission.READ, Connection[Space], "The spaces, newest first.")
+    async def spaces(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Space]:
+        return await page(queries.spaces(info.context.actor), first, after)
+
+    @query(Permission.MEMBER, Connection[Person], "The organisation's members, newest first.")
+    async def members(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Person]:
+        return await page(queries.members(info.context.actor), first, after)
+
+    @query(Permission.MEMBER, Connection[Token], "The caller's tokens, newest first. An owner sees everyone's.")
+    async def tokens(self, info: Info, first: int = 50, after: str | None = None) -> Page[models.Token]:
+        return await page(queries.tokens(info.context.actor), first, after)
+
+
+@strawberry.type
+class Mutation:
+    @mutation(Permission.ADMINISTER, OrganisationPayload, "Sets the organisation's name and switches.")
+    async def organisation_update(self, info: Info, input: OrganisationUpdateInput) -> models.Organisation:
+        return await organisations.update_organisation(info.context.actor, **given(input))
+
+    @mutation(Permission.ADMINISTER, ProjectPayload, "Makes a project.")
+    async def project_create(self, info: Info, input: ProjectCreateInput) -> models.Project:
+        return await projects.create_project(info.context.actor, **given(input))
+
+    @mutation(Permission.ADMINISTER, ProjectPayload, "Changes a project's settings.")
+    async def project_update(self, info: Info, id: ID, input: ProjectUpdateInput) -> models.Project:
+        return await projects.update_project(info.context.actor, id, **given(input))
+
+    @mutation(Permission.ADMINISTER, ProjectPayload, "Gives a person a role in one project. No role takes it away.")
+    async def project_member_set(
+        self, info: Info, project_id: ID, person_id: ID, role: Role | None = None
+    ) -> models.Project:
+        return await projects.set_project_role(info.context.actor, project_id, person_id, role)
+
+    @mutation(Permission.ADMINISTER, SpacePayload, "Makes a space.")
+    async def space_create(self, info: Info, key: str, name: str, description: str = "") -> models.Space:
+        return await projects.create_space(info.context.actor, key, name, description)
+
+    @mutation(Permission.ADMINISTER, SpacePayload, "Renames or describes a space.")
+    async def space_update(
+        self, info: Info, id: ID, name: str | None = None, description: str | None = None
+    ) -> models.Space:
+        return await projects.update_space(info.context.actor, id, name, description)
+
+    @mutation(Permission.ADMINISTER, PersonPayload, "Adds a member.")
+    async def member_add(self, info: Info, email: str, role: Role, name: str | None = None) -> models.Person:
+        return await members.add_member(info.context.actor, email, role, name)
+
+    @mutation(Permission.ADMINISTER, PersonPayload, "Changes a role. A former owner's service tokens end.")
+    async def member_update(self, info: Info, id: ID, role: Role) -> models.Person:
+        return await members.set_role(info.context.actor, id, role)
+
+    @mutation(Permission.ADMINISTER, PersonPayload, "Removes a member and ends all their tokens. Their entries stay.")
+    async def member_remove(self, info: Info, id: ID) -> models.Person:
+        return await members.remove_member(info.context.actor, id)
+
+    @mutation(Permission.MEMBER, TokenPayload, "A service token needs an owner, who can limit it to some projects.")
+    async def token_create(
+        self, info: Info, kind: TokenKind, name: str, project_ids: list[ID] | None = None
+    ) -> tokens.Issued:
+        return await tokens.create_token(info.context.actor, kind, name, project_ids)
+
+    @mutation(Permission.MEMBER, TokenPayload, "Ends a token at once, with its subscriptions and its runs.")
+    async def token_revoke(self, info: Info, id: ID) -> tokens.Issued:
+        return await tokens.revoke_token(info.context.actor, id)
+
+    @mutation(Permission.READ, TokenPayload, "Ends the token that makes this call.")
+    async def token_surrender(self, info: Info) -> tokens.Issued:
+        return await tokens.revoke_token(info.context.actor, info.context.actor.token_id or "")

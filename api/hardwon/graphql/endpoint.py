@@ -1,0 +1,78 @@
+"""Serves the schema over HTTP, WebSocket and server-sent events."""
+
+import json
+from typing import Any
+
+import orjson
+from cross_web import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
+
+from hardwon.core.errors import ErrorCode, Refusal, invalid
+from hardwon.graphql.context import RequestContext
+from hardwon.graphql.schema import schema
+from hardwon.http.bodies import bounded
+from hardwon.http.errors import error_response
+from hardwon.settings import settings
+
+
+class Endpoint(GraphQL[RequestContext, None]):
+    def __init__(self) -> None:
+        protocols = (GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL)
+        super().__init__(schema, graphql_ide=None, subscription_protocols=protocols)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await super().__call__(scope, receive, send)
+        try:
+            request = Request(scope, bounded(scope, receive, settings().limit_request_bytes, "A GraphQL request"))
+            response = await self.run(request)
+        except ClientDisconnect:
+            return None
+        except HTTPException as error:
+            response = error_response(invalid(error.reason))
+            response.status_code = error.status_code
+        except Refusal as refusal:
+            response = error_response(refusal)
+            # The request is sound and only its context is unknown, which GraphQL clients expect to read in the body.
+            if refusal.code is ErrorCode.NOT_FOUND:
+                response.status_code = 200
+        return await response(scope, receive, send)
+
+    async def get_context(self, request: Request | WebSocket, response: object) -> RequestContext:
+        context = RequestContext(request)
+        if isinstance(request, WebSocket):
+            context.stale = True
+        else:
+            await context.identify()
+        return context
+
+    async def on_ws_connect(self, context: RequestContext) -> dict[str, object]:
+        try:
+            if await context.identify():
+                return {}
+        except Refusal:
+            pass
+        raise ConnectionRejectionError
+
+    def decode_json(self, data: str | bytes) -> object:
+        # Unlike orjson, this takes a lone surrogate, which is then stored as a replacement character.
+        try:
+            return json.loads(data)
+        except (ValueError, RecursionError) as error:
+            raise json.JSONDecodeError(str(error), "", 0) from None
+
+    def parse_json(self, data: str | bytes) -> Any:
+        if not isinstance(body := super().parse_json(data), dict):
+            raise HTTPException(400, "Expected one JSON object")
+        return body
+
+    def encode_json(self, data: object) -> str:
+        try:
+            return orjson.dumps(data).decode()
+        except orjson.JSONEncodeError:  # an error's message repeats a lone surrogate
+            return json.dumps(data)

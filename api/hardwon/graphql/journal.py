@@ -1,0 +1,57 @@
+"""The audit log."""
+
+from datetime import datetime
+
+import strawberry
+from strawberry import ID
+
+from hardwon.accounts.actor import Permission
+from hardwon.core.errors import ErrorCode
+from hardwon.core.kinds import ActorKind
+from hardwon.core.paging import Page, matching, page
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import derived, doc, given, optional, query
+from hardwon.graphql.types.accounts import Project, project_field
+from hardwon.graphql.types.entries import Act, Entry, Snapshot, entry_field, snapshot
+from hardwon.graphql.types.paging import Connection
+from hardwon.journal import models, queries
+from hardwon.journal.models import AuditAction
+
+
+@strawberry.type(description="Something that was done or refused. It is written in the same transaction as the change.")
+class AuditEvent(Act):
+    summary: str = doc("What happened, in a line.")
+    code: ErrorCode | None = doc("Why a write was refused. The refused text is not kept.")
+    project: Project | None = project_field("project_id", "The project that it happened in.")
+    pass_id: ID | None = doc("The pass that it was part of.")
+    entry: Entry | None = entry_field("entry_id", "The entry as it now is.")
+    version: int | None = doc("The version of the entry that it made.")
+    before: Snapshot | None = derived("The entry before it.", lambda event, info: snapshot(event, info, before=True))
+    after: Snapshot | None = derived("The entry after it.", snapshot)
+
+
+@strawberry.input(description="Narrows the audit log. Every condition must hold.")
+class AuditEventFilter:
+    project_id: ID | None = optional("In this project.")
+    entry_id: ID | None = optional("About this entry.")
+    task_id: ID | None = optional("Part of this task.")
+    pass_id: ID | None = optional("Part of this pass.")
+    person_id: ID | None = optional("By this person, or their assistant.")
+    actor_kind: ActorKind | None = optional("By this kind of caller.")
+    action: AuditAction | None = optional("Of this kind.")
+    stage: str | None = optional("By the AI in this stage.")
+    since: datetime | None = optional("At this time or later.")
+    until: datetime | None = optional("Before this time.")
+
+
+_COLUMNS = {"since": "created_at__gte", "until": "created_at__lt"}
+
+
+@strawberry.type
+class Query:
+    @query(Permission.OBSERVE, Connection[AuditEvent], "Newest first. Only owners see others' tokens and memberships.")
+    async def audit_events(
+        self, info: Info, filter: AuditEventFilter | None = None, first: int = 50, after: str | None = None
+    ) -> Page[models.AuditEvent]:
+        conditions = {_COLUMNS.get(name, name): value for name, value in given(filter).items()}
+        return await page(matching(queries.audit_events(info.context.actor), **conditions), first, after)

@@ -1,0 +1,82 @@
+"""Proposals, and what people decide about them."""
+
+from datetime import datetime
+
+import strawberry
+from strawberry import ID
+
+from hardwon.accounts.actor import Permission
+from hardwon.core.errors import invalid
+from hardwon.core.kinds import ActorKind, ProposalState
+from hardwon.core.paging import Page, matching, page
+from hardwon.entries import models as entry_models
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import derived, doc, mutation, query
+from hardwon.graphql.types.accounts import Person, person_field
+from hardwon.graphql.types.entries import Entry, Written, entry_field
+from hardwon.graphql.types.inputs import EntryCreateInput, EntryUpdateInput
+from hardwon.graphql.types.paging import Connection
+from hardwon.graphql.types.payloads import EntryPayload, Payload, result
+from hardwon.proposals import actions, models, queries
+from hardwon.proposals.models import ProposalKind
+
+
+@strawberry.type(description="A change that waits for a person. It is not an entry, and reaches no agent.")
+class Proposal(Written):
+    kind: ProposalKind = doc("Whether it would create, update or archive an entry.")
+    state: ProposalState = doc("Where it stands.")
+    reason: str = doc("Why it waits for a person.")
+    proposed_by: ActorKind = doc("What kind of caller proposed it.")
+    person: Person | None = person_field("person_id", "Who proposed it, or whose assistant did.")
+    client: str | None = doc("The assistant's program.")
+    pass_id: ID | None = doc("The pass that proposed it.")
+    entry: Entry | None = entry_field("entry_id", "The entry that it would change, or that it became.")
+    decided_by: Person | None = person_field("decided_by_id", "Who decided.")
+    decided_at: datetime | None = doc("When they did.")
+    dismiss_reason: str | None = doc("Why it was dismissed.")
+    viewer_can_accept: bool = derived(
+        "Whether the caller may accept it.",
+        lambda proposal, info: proposal.is_open and info.context.actor.may(Permission.CHANGE, proposal.project_id),
+    )
+    viewer_can_dismiss: bool = derived(
+        "Whether the caller may dismiss it.",
+        lambda proposal, info: proposal.is_open and queries.may_dismiss(info.context.actor, proposal),
+    )
+
+
+@strawberry.type(description="The result of a change to a proposal.")
+class ProposalPayload(Payload):
+    proposal: Proposal | None = result("The proposal as it now is.")
+
+
+@strawberry.type
+class Query:
+    @query(Permission.MEMBER, Connection[Proposal], "Newest first. A declined one is seen only by who declined it.")
+    async def proposals(
+        self,
+        info: Info,
+        project_id: ID | None = None,
+        state: ProposalState | None = None,
+        pass_id: ID | None = None,
+        first: int = 50,
+        after: str | None = None,
+    ) -> Page[models.Proposal]:
+        found = matching(queries.proposals(info.context.actor), project_id=project_id, state=state, pass_id=pass_id)
+        return await page(found, first, after)
+
+
+@strawberry.type
+class Mutation:
+    @mutation(Permission.MEMBER, ProposalPayload, "Proposes an entry, for an editor to accept.")
+    async def proposal_create(self, info: Info, input: EntryCreateInput) -> models.Proposal:
+        if (target := input.target()) is None:
+            raise invalid("Say which scope the entry is for.", "scope")
+        return await actions.propose_entry(info.context.actor, input.draft(), target, "A person proposed it.")
+
+    @mutation(Permission.CHANGE, EntryPayload, "Makes the change, with any edits. The caller is a new entry's author.")
+    async def proposal_accept(self, info: Info, id: ID, changes: EntryUpdateInput | None = None) -> entry_models.Entry:
+        return await actions.accept_proposal(info.context.actor, id, changes.changes() if changes else None)
+
+    @mutation(Permission.MEMBER, ProposalPayload, "Turns it down. An AI that tries again is told this reason.")
+    async def proposal_dismiss(self, info: Info, id: ID, reason: str | None = None) -> models.Proposal:
+        return await actions.dismiss_proposal(info.context.actor, id, reason)

@@ -1,0 +1,78 @@
+"""Puts the schema together. `python -m hardwon.graphql.schema` prints it."""
+
+from datetime import UTC, datetime
+from types import ModuleType
+from typing import Any
+
+import strawberry
+from graphql import GraphQLError
+from strawberry.schema.config import StrawberryConfig
+from strawberry.tools import merge_types
+from strawberry.types import get_object_definition
+
+from hardwon.core.errors import ErrorCode
+from hardwon.graphql import accounts, entries, journal, passes, proposals, work
+from hardwon.graphql.documents import PreparedDocuments
+from hardwon.graphql.fields import Guard
+from hardwon.http.errors import explain
+from hardwon.secrets import mask
+
+# Each may have classes named Query, Mutation and Subscription.
+MODULES = [
+    accounts,
+    entries,
+    proposals,
+    work,
+    passes,
+    journal,
+]
+
+_MESSAGE_LIMIT = 1_000
+
+
+def _parse_time(value: Any) -> datetime:
+    try:
+        if (moment := datetime.fromisoformat(value)).tzinfo is not None:
+            return moment.astimezone(UTC)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise GraphQLError("A time is written in ISO 8601 with an offset, such as 2030-01-31T09:00:00Z.")
+
+
+_TIME = strawberry.scalar(
+    name="DateTime", description="ISO 8601, with an offset.", serialize=datetime.isoformat, parse_value=_parse_time
+)
+
+
+class Schema(strawberry.Schema):
+    def process_errors(self, errors: list[GraphQLError], execution_context: Any = None) -> None:
+        """Gives every error a code. Messages about bad input repeat that input, so they are masked and not logged."""
+        for error in errors:
+            if error.extensions and "code" in error.extensions:
+                continue
+            cause = error.original_error
+            if cause is None or isinstance(cause, GraphQLError):
+                code, message = str(ErrorCode.INVALID), mask(error.message)[:_MESSAGE_LIMIT]
+            else:
+                _, code, message = explain(cause)
+            error.message, error.extensions = message, {"code": code}
+
+
+def root(name: str, modules: list[ModuleType]) -> type:
+    merged: type = merge_types(name, tuple(getattr(module, name) for module in modules if hasattr(module, name)))
+    for field in get_object_definition(merged, strict=True).fields:
+        if not any(isinstance(extension, Guard) for extension in field.extensions):
+            raise TypeError(f"{name}.{field.python_name} requires no permission.")
+    return merged
+
+
+schema = Schema(
+    query=root("Query", MODULES),
+    mutation=root("Mutation", MODULES),
+    subscription=root("Subscription", MODULES),
+    extensions=[PreparedDocuments],
+    config=StrawberryConfig(scalar_map={datetime: _TIME}),
+)
+
+if __name__ == "__main__":
+    print(schema)

@@ -1,0 +1,156 @@
+"""Entries and their revisions."""
+
+from datetime import datetime
+from types import SimpleNamespace
+from typing import Any
+
+import strawberry
+from strawberry import ID, Parent
+
+from hardwon.accounts.actor import Permission
+from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType, ScopeKind, Speaker
+from hardwon.core.paging import Page, page
+from hardwon.entries import models, queries
+from hardwon.entries.access import can_read
+from hardwon.graphql import loaders
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import derived, doc, query
+from hardwon.graphql.types.accounts import Person, Project, Space, person_field, project_field
+from hardwon.graphql.types.paging import Connection
+from hardwon.graphql.types.work import Task, task_field
+from hardwon.journal.models import AuditAction, AuditEvent
+
+
+@strawberry.type(description="Whom an entry reaches.")
+class Scope:
+    kind: ScopeKind = derived("How wide it is.", lambda row, _: row.scope)
+    id: ID = derived("The id of the organisation, space, project or task.", lambda row, _: row.scope_id)
+    space: Space | None = derived("The space.", lambda row, info: info.context.actor.spaces.get(row.scope_id))
+    project: Project | None = project_field("project_id", "The project, or the task's.")
+    task: Task | None = task_field("task_id", "The task.")
+
+
+@strawberry.type(description="Whose entry it is.")
+class Author:
+    kind: AuthorKind = derived("A person or the AI.", lambda entry, _: entry.author)
+    person: Person | None = person_field("author_id", "The person.")
+    stage: str | None = doc("The stage in which the AI wrote it.")
+
+
+@strawberry.type(description="Where the AI wrote something.")
+class Source:
+    project: Project = project_field("source_project_id", "The project.")
+    task: Task | None = task_field("source_task_id", "The task, if there was one and the caller may see it.")
+    stage: str = doc("The stage.")
+
+
+@strawberry.type(description="A quote that supports an entry.")
+class Evidence:
+    quote: str = derived("The words, as the material has them.", lambda evidence, _: evidence["quote"])
+    speaker: Speaker = derived("Who said them.", lambda evidence, _: Speaker(evidence["speaker"]))
+
+
+@strawberry.type(description="What calls an entry up in full.")
+class Triggers:
+    paths: list[str] = derived("Globs of paths.", lambda triggers, _: triggers["paths"])
+    errors: list[str] = derived("Texts of errors.", lambda triggers, _: triggers["errors"])
+
+
+@strawberry.type
+class Written:
+    """The fields that entries and proposals share."""
+
+    id: ID = doc("Its id.")
+    name: str = doc("A slug, unique among its scope's active entries.")
+    type: EntryType = doc("A rule, a fact or a pitfall.")
+    title: str = doc("Its title.")
+    description: str = doc("One line on what it says.")
+    body: str = doc("Its text, in Markdown.")
+    scope: Scope = derived("Whom it reaches.", lambda row, _: row)
+    source: Source | None = derived(
+        "Where the AI wrote it. Null for a person's, and where the caller can't open that project.",
+        lambda row, info: row if row.source_project_id in info.context.actor.projects else None,
+    )
+    evidence: list[Evidence] = derived(
+        "The quotes that support it. Always empty for agents.",
+        lambda row, info: [] if info.context.actor.is_agent else row.evidence,
+    )
+    triggers: Triggers = doc("What calls it up in full.")
+    created_at: datetime = doc("When it was written.")
+
+
+@strawberry.type(description="An entry as one change left it.")
+class Snapshot:
+    type: EntryType = doc("Its type.")
+    title: str = doc("Its title.")
+    description: str = doc("Its description.")
+    body: str = doc("Its body.")
+    triggers: Triggers = doc("Its triggers.")
+    scope: ScopeKind = doc("The kind of its scope.")
+    author: AuthorKind = doc("Whose it was.")
+    upfront: bool = doc("Whether it was upfront.")
+    permanent: bool = doc("Whether it was permanent.")
+    needs_review: bool = doc("Whether it was marked.")
+    review_reason: str | None = doc("Why it was marked.")
+    state: EntryState = doc("Active or archived.")
+    archive_reason: str | None = doc("Why it was archived.")
+
+
+async def snapshot(event: AuditEvent, info: Info, *, before: bool = False) -> SimpleNamespace | None:
+    if event.version is None or event.entry_id is None or await visible_entry(event.entry_id, info) is None:
+        return None
+    revision = await loaders.revisions.load((event.entry_id, event.version - before))
+    return SimpleNamespace(**revision.snapshot) if revision else None
+
+
+@strawberry.type
+class Act:
+    """The fields that revisions and audit events share."""
+
+    id: ID = doc("The audit event's id.")
+    at: datetime = derived("When it happened.", lambda event, _: event.created_at)
+    action: AuditAction = doc("What happened.")
+    reason: str | None = doc("The reason that was given.")
+    actor_kind: ActorKind = doc("What kind of caller acted.")
+    person: Person | None = person_field("person_id", "The person who acted, or whose assistant did.")
+    stage: str | None = doc("The stage in which the AI acted.")
+    task: Task | None = task_field("task_id", "The task that it was part of.")
+    client: str | None = doc("The program in which a person confirmed it.")
+
+
+@strawberry.type(description="One version of an entry, and who made it.")
+class Revision(Act):
+    version: int = doc("The version that it made.")
+    before: Snapshot | None = derived("The version before.", lambda event, info: snapshot(event, info, before=True))
+    after: Snapshot = derived("This version.", snapshot)
+
+
+@strawberry.type(description="A rule, a fact or a pitfall.")
+class Entry(Written):
+    author: Author = derived("Whose it is.", lambda entry, _: entry)
+    upfront: bool = doc("Whether a model is given it in full at the start.")
+    permanent: bool = doc("Whether it is closed to every AI, even to marking.")
+    needs_review: bool = doc("Whether it is doubted. It still reaches agents, shown as doubted.")
+    review_reason: str | None = doc("Why it is doubted.")
+    state: EntryState = doc("Active or archived.")
+    archive_reason: str | None = doc("Why it was archived.")
+    version: int = doc("Pass it as `expectedVersion` to change the entry.")
+    updated_at: datetime = doc("When it last changed.")
+    viewer_can_edit: bool = derived(
+        "Whether the caller has change permission on it.",
+        lambda entry, info: info.context.actor.may(Permission.CHANGE, entry.project_id),
+    )
+
+    @query(Permission.OBSERVE, Connection[Revision], "Every version, newest first.")
+    @staticmethod
+    async def revisions(entry: Parent[models.Entry], first: int = 50, after: str | None = None) -> Page[AuditEvent]:
+        return await page(queries.history(entry), first, after)
+
+
+async def visible_entry(id: str, info: Info) -> models.Entry | None:
+    entry = await loaders.entries.load(id)
+    return entry if entry and can_read(info.context.actor, entry) else None
+
+
+def entry_field(attribute: str, description: str) -> Any:
+    return derived(description, lambda row, info: (id := getattr(row, attribute)) and visible_entry(id, info))

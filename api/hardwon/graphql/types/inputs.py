@@ -1,0 +1,98 @@
+"""Inputs that describe entries, scopes and contexts."""
+
+from datetime import datetime
+
+import strawberry
+from strawberry import ID
+
+from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ScopeKind
+from hardwon.entries.drafts import Changes, Draft
+from hardwon.entries.models import Triggers, no_triggers
+from hardwon.entries.places import Target
+from hardwon.graphql.fields import doc, given, optional
+
+
+@strawberry.input(description="A scope. A run may leave the id out to mean its own.")
+class ScopeInput:
+    kind: ScopeKind = doc("How wide it is.")
+    id: ID | None = optional("The space's, project's or task's id.")
+
+    def target(self) -> Target:
+        return Target(self.kind, self.id)
+
+
+@strawberry.input(description="The scopes to read from, beside the organisation. A run's context is its token's.")
+class ContextInput:
+    project_id: ID | None = optional("The project. Left out, the one in X-Hardwon-Project.")
+    space_ids: list[ID] | None = optional("The spaces. Left out, those in X-Hardwon-Spaces.")
+    task_id: ID | None = optional("The task, for those who may see it.")
+
+
+@strawberry.input(description="What calls an entry up in full.")
+class TriggersInput:
+    paths: list[str] | None = optional("Globs of paths.")
+    errors: list[str] | None = optional("Texts of errors.")
+
+    def triggers(self) -> Triggers:
+        return {"paths": self.paths or [], "errors": self.errors or []}
+
+
+@strawberry.input(description="A new entry.")
+class EntryCreateInput:
+    type: EntryType = doc("Only a person sets a rule.")
+    title: str = doc("Its title.")
+    description: str = doc("One line on what it says.")
+    body: str = doc("Its text, in Markdown.")
+    name: str | None = optional("Made from the title when left out.")
+    scope: ScopeInput | None = optional("People must give one. A run's default is its task, or else its project.")
+    upfront: bool | None = optional("Give it to the model in full at the start. People only.")
+    permanent: bool | None = optional("Close it to every AI. People only.")
+    triggers: TriggersInput | None = optional("What calls it up in full.")
+    distinct_from: list[str] | None = optional("Names of similar entries that this one is not a repeat of.")
+
+    def draft(self) -> Draft:
+        return Draft(
+            type=self.type,
+            title=self.title,
+            description=self.description,
+            body=self.body,
+            name=self.name,
+            upfront=bool(self.upfront),
+            permanent=bool(self.permanent),
+            triggers=self.triggers.triggers() if self.triggers else no_triggers(),
+            distinct_from=self.distinct_from or (),
+        )
+
+    def target(self) -> Target | None:
+        return self.scope.target() if self.scope else None
+
+
+@strawberry.input(description="Changes to an entry. What is left out stays.")
+class EntryUpdateInput:
+    type: EntryType | None = optional("Only a person sets a rule.")
+    title: str | None = optional("Its title.")
+    description: str | None = optional("One line on what it says.")
+    body: str | None = optional("Its text, in Markdown.")
+    upfront: bool | None = optional("Give it to the model in full at the start. People only.")
+    permanent: bool | None = optional("Close it to every AI. People only.")
+    triggers: TriggersInput | None = optional("Replaces all its triggers.")
+
+    def changes(self) -> Changes:
+        return Changes(**{**given(self), "triggers": self.triggers.triggers() if self.triggers else None})
+
+
+@strawberry.input(description="Narrows a list of entries. Every condition must hold.")
+class EntryFilter:
+    project_id: ID | None = optional("The project's own entries and its tasks'.")
+    task_id: ID | None = optional("The entries in this task's scope.")
+    space_id: ID | None = optional("The entries in this space.")
+    name: str | None = optional("Entries with exactly this name.")
+    scope: ScopeKind | None = optional("The kind of scope.")
+    type: EntryType | None = optional("The type.")
+    author: AuthorKind | None = optional("A person's or the AI's.")
+    stage: str | None = optional("The stage in which the AI wrote them.")
+    upfront: bool | None = optional("Whether they are upfront.")
+    permanent: bool | None = optional("Whether they are permanent.")
+    needs_review: bool | None = optional("Whether they are marked.")
+    state: EntryState | None = optional("Without it, only active ones.")
+    changed_since: datetime | None = optional("Those last changed at this time or later.")

@@ -1,0 +1,97 @@
+"""A pass's card, its notification and its usage."""
+
+from datetime import datetime
+
+import strawberry
+from strawberry import ID, Parent
+
+from hardwon.core.clock import now
+from hardwon.core.kinds import BoundaryKind, ChangeKind, PassState
+from hardwon.core.paging import cursor_of
+from hardwon.entries.access import can_read
+from hardwon.graphql import loaders
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import derived, doc, resolved
+from hardwon.graphql.types.accounts import Project, project_field
+from hardwon.graphql.types.entries import Entry, Snapshot, snapshot
+from hardwon.graphql.types.work import Task, task_field
+from hardwon.journal.models import AuditEvent
+from hardwon.passes import models
+from hardwon.passes.models import BoundaryState
+
+
+@strawberry.type(description="An event that calls for a pass.")
+class Boundary:
+    id: ID = doc("Its id.")
+    kind: BoundaryKind = doc("What happened.")
+    state: BoundaryState = doc("How far passes have got with it.")
+    task: Task | None = task_field("task_id", "The task that ended.")
+    follow_up: bool = doc("Whether it is for material that came after the task's end.")
+    failures: int = doc("How many passes failed on it. After three it waits for a person's retry.")
+    can_retry: bool = doc("Whether it is unfinished, or was done without a model.")
+    created_at: datetime = doc("When it happened.")
+
+
+@strawberry.type(description="One change that a pass made.")
+class Change:
+    kind: ChangeKind = derived("What it did.", lambda event, _: ChangeKind(event.action.removeprefix("ENTRY_")))
+    entry: Entry = derived("The entry as it now is.", lambda event, _: loaders.entries.load(event.entry_id))
+    reason: str | None = doc("Why.")
+    before: Snapshot | None = derived("The entry before it.", lambda event, info: snapshot(event, info, before=True))
+    after: Snapshot = derived("The entry after it.", snapshot)
+
+
+@strawberry.type(description="What a pass used.")
+class Cost:
+    input_tokens: int = doc("Tokens sent to the model.")
+    output_tokens: int = doc("Tokens that the model answered with.")
+    seconds: float = derived(
+        "How long it ran, or has run so far.",
+        lambda run, _: ((run.finished_at or now()) - run.started_at).total_seconds() if run.started_at else 0.0,
+    )
+    price: float | None = doc("In US dollars, where the model's prices are known.")
+
+
+@strawberry.type(description="One round of learning and tidying in a project: its card.")
+class Pass:
+    id: ID = doc("Its id.")
+    project: Project = project_field("project_id", "Its project.")
+    state: PassState = doc("Where it stands.")
+    activity: str | None = doc("What it is doing, while it runs.")
+    boundaries: list[Boundary] = derived(
+        "The boundaries that it took up.",
+        lambda run, info: loaders.boundaries.load_many(info.context.counted(run.boundary_ids)),
+    )
+    created_at: datetime = doc("When it was queued.")
+    started_at: datetime | None = doc("When a worker took it.")
+    finished_at: datetime | None = doc("When it ended.")
+    model: str | None = doc("Null when it ran without one.")
+    notes: list[str] = doc("Refused steps, material left out, and doubts about entries that it may not mark.")
+    cost: Cost = derived("What it used.", lambda run, _: run)
+    error: str | None = doc("Why it didn't succeed.")
+
+    @resolved(list[Change], "What it changed, in order. Entries that the caller can no longer open are left out.")
+    @staticmethod
+    async def changes(run: Parent[models.Pass], info: Info) -> list[AuditEvent]:
+        events = info.context.counted(await loaders.changes.load(run.id) or [])
+        entries = await loaders.entries.load_many([event.entry_id or "" for event in events])
+        actor = info.context.actor
+        return [event for event, entry in zip(events, entries, strict=True) if entry and can_read(actor, entry)]
+
+
+@strawberry.type(description="Says that a pass has ended. Each pass has exactly one.")
+class Notification:
+    id: ID = doc("Its id.")
+    cursor: str = derived("Subscribe with it as `after` to miss none.", lambda notification, _: cursor_of(notification))
+    created_at: datetime = doc("When the pass ended.")
+    pass_: Pass = derived("The pass.", lambda notification, _: loaders.passes.load(notification.pass_id), name="pass")
+
+
+@strawberry.type(description="What one finished pass used.")
+class Usage:
+    kind: str = derived("What the tokens were for: `knowledge`.", lambda *_: "knowledge")
+    at: datetime = derived("When the pass ended.", lambda run, _: run.finished_at)
+    project: Project = project_field("project_id", "Its project.")
+    model: str | None = doc("Null when it ran without one.")
+    cost: Cost = derived("Tokens, time and price.", lambda run, _: run)
+    pass_: Pass = derived("The pass.", lambda run, _: run, name="pass")

@@ -1,0 +1,44 @@
+"""What mutations answer with."""
+
+from collections.abc import Callable
+from typing import Any
+
+import strawberry
+from strawberry import ID
+
+from hardwon.core.errors import ErrorCode
+from hardwon.entries.access import can_read
+from hardwon.graphql.fields import derived, doc
+from hardwon.graphql.types.entries import Entry
+
+
+@strawberry.type(description="A refusal: why, and what to do instead. Nothing was changed.")
+class UserError:
+    code: ErrorCode = doc("What kind of refusal it is.")
+    message: str = doc("The reason, for a person or a model to read.")
+    field: list[str] | None = doc("The path of the input that caused it.")
+    entries: list[Entry] = derived(
+        "The current, duplicate or similar entries.",
+        lambda refusal, info: [entry for entry in refusal.entries if can_read(info.context.actor, entry)],
+    )
+
+
+@strawberry.type
+class Payload:
+    user_errors: list[UserError] = doc("Empty on success.")
+
+
+def result(description: str, read: Callable[[Any], Any] = lambda value: value, **options: Any) -> Any:
+    """A payload's field, read from what the resolver returned. Null after a refusal."""
+    return derived(description, lambda outcome, _: None if outcome.value is None else read(outcome.value), **options)
+
+
+@strawberry.type(description="The result of a change to an entry.")
+class EntryPayload(Payload):
+    entry: Entry | None = result("The entry as it now is.")
+
+
+@strawberry.type(description="The result of making or ending a token or a run.")
+class TokenPayload(Payload):
+    id: ID | None = result("The token's or the run's id.", lambda issued: issued.token.id)
+    secret: str | None = result("Shown once.", lambda issued: issued.secret)

@@ -1,0 +1,91 @@
+"""Tasks, audits, runs and material."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+from strawberry import ID, Parent
+
+from hardwon.accounts.actor import Permission
+from hardwon.accounts.models import Token
+from hardwon.core.clock import now
+from hardwon.core.kinds import MaterialKind, Speaker, TaskOutcome
+from hardwon.core.paging import Page, page
+from hardwon.graphql import loaders
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import derived, doc, query, resolved
+from hardwon.graphql.types.accounts import Project, project_field
+from hardwon.graphql.types.paging import Connection
+from hardwon.work import models, queries
+
+
+@strawberry.type(description="An agent's unattended work on a project, with the token that it was given.")
+class Run:
+    id: ID = doc("Its id, as `runEnd` takes it.")
+    stage: str = doc("Its stage in the pipeline.")
+    started_at: datetime = derived("When it started.", lambda run, _: run.created_at)
+    ended_at: datetime | None = derived(
+        "When it ended. Null while its token works.",
+        lambda run, _: run.revoked_at or (run.expires_at if run.expires_at <= now() else None),
+    )
+
+
+@strawberry.type(description="Something attached to a task or an audit for its pass to read. Secrets are masked.")
+class Material:
+    id: ID = doc("Its id.")
+    kind: MaterialKind = doc("What it is.")
+    speaker: Speaker | None = doc("Who said it. Null for a transcript that tells its own speakers apart.")
+    from_assistant: bool = doc("Whether an assistant sent it, so that its lessons become proposals.")
+    format: str | None = doc("The format that a transcript was read as.")
+    characters: int = doc("Its stored length.")
+    created_at: datetime = doc("When it arrived.")
+
+    @resolved(str, "Its first 20,000 characters. A transcript is given as its condensed turns.")
+    @staticmethod
+    async def preview(material: Parent[models.Material]) -> str:
+        return await queries.preview(material)
+
+
+@strawberry.type(description="A piece of work. Its end is a boundary, which starts a pass.")
+class Task:
+    id: ID = doc("Its id.")
+    key: str = doc("The platform's name for it, unique in its project.")
+    title: str = doc("Its title.")
+    text: str = doc("Its brief.")
+    branch: str | None = doc("The branch that it is done on.")
+    project: Project = project_field("project_id", "Its project.")
+    round: int = doc("1, and one more each time it is reopened.")
+    outcome: TaskOutcome | None = doc("How it ended. Null while it is open.")
+    end_reason: str | None = doc("Why it ended so.")
+    created_at: datetime = doc("When it was first opened.")
+    ended_at: datetime | None = doc("When it ended.")
+
+    @query(Permission.OBSERVE, Connection[Material], "Its material, newest first.")
+    @staticmethod
+    async def material(
+        task: Parent[models.Task], info: Info, first: int = 50, after: str | None = None
+    ) -> Page[models.Material]:
+        return await page(queries.material(info.context.actor).filter(task_id=task.id), first, after)
+
+    @query(Permission.OBSERVE, Connection[Run], "Its runs, newest first.")
+    @staticmethod
+    async def runs(task: Parent[models.Task], info: Info, first: int = 50, after: str | None = None) -> Page[Token]:
+        return await page(queries.runs(info.context.actor).filter(task_id=task.id), first, after)
+
+
+@strawberry.type(description="An examination of a project. Its reports are learned from when the last audit finishes.")
+class Audit:
+    id: ID = doc("Its id.")
+    title: str = doc("Its title.")
+    project: Project = project_field("project_id", "Its project.")
+    created_at: datetime = doc("When it started.")
+    finished_at: datetime | None = doc("When it finished.")
+
+
+async def _visible_task(id: str, info: Info) -> models.Task | None:
+    task = await loaders.tasks.load(id)
+    return task if task and queries.can_see_task(info.context.actor, task) else None
+
+
+def task_field(attribute: str, description: str) -> Any:
+    return derived(description, lambda row, info: (id := getattr(row, attribute)) and _visible_task(id, info))

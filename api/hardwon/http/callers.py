@@ -1,0 +1,28 @@
+"""Finds out who is behind a request. Every door asks here."""
+
+from starlette.requests import HTTPConnection
+
+from hardwon.accounts.actor import Actor
+from hardwon.accounts.authentication import authenticate, with_context
+from hardwon.http.errors import Throttled, Unauthenticated
+from hardwon.http.throttle import count_request
+from hardwon.settings import settings
+
+
+async def find_caller(connection: HTTPConnection, authorization: str | None = None) -> Actor | None:
+    """`authorization` stands in for the header, which a browser can't set on a WebSocket."""
+    headers = connection.headers
+    scheme, _, secret = (authorization or headers.get("authorization", "")).partition(" ")
+    actor = await authenticate(secret.strip()) if scheme.lower() == "bearer" else None
+    if actor is None:
+        return None
+    if (limit := settings().rate_limit) and await count_request(f"token:{actor.token_id}") > limit:
+        raise Throttled(f"A token can make {limit:,} requests a minute. Try again shortly.")
+    spaces = headers.get("x-hardwon-spaces", "").replace(",", " ").split()
+    return with_context(actor, headers.get("x-hardwon-project"), spaces)
+
+
+async def caller(connection: HTTPConnection) -> Actor:
+    if (actor := await find_caller(connection)) is None:
+        raise Unauthenticated
+    return actor

@@ -1,0 +1,49 @@
+"""Refusals as HTTP answers, in the shape of GraphQL's errors so that a client reads one shape everywhere."""
+
+import logging
+
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse
+
+from hardwon.core.database import FAILURES
+from hardwon.core.errors import ErrorCode, Refusal
+
+log = logging.getLogger(__name__)
+
+_STATUSES = {ErrorCode.NOT_FOUND: 404, ErrorCode.FORBIDDEN: 403, ErrorCode.LIMIT_EXCEEDED: 413}
+
+
+class Unauthenticated(Exception):
+    def __init__(self) -> None:
+        super().__init__("This needs a valid token, sent as `Authorization: Bearer`. Yours may have ended.")
+
+
+class Throttled(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__(ErrorCode.LIMIT_EXCEEDED, message)
+
+
+def explain(error: BaseException) -> tuple[int, str, str]:
+    """The status, code and message that a caller may see. What nobody expected is logged, and not shown."""
+    if isinstance(error, Unauthenticated):
+        return 401, "UNAUTHENTICATED", str(error)
+    if isinstance(error, Refusal):
+        return 429 if isinstance(error, Throttled) else _STATUSES.get(error.code, 400), error.code, error.message
+    if isinstance(error, FAILURES):
+        log.error("Storage is unavailable: %r", error)
+        return 503, "UNAVAILABLE", "The server can't use its storage: the database is down or the disk is full."
+    log.error("A request failed.", exc_info=error)
+    return 500, "INTERNAL", "Something went wrong on the server. Its log has the cause."
+
+
+def error_response(error: BaseException) -> JSONResponse:
+    status, code, message = explain(error)
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}.get(status)
+    return JSONResponse({"errors": [{"message": message, "extensions": {"code": code}}]}, status, headers)
+
+
+async def _handle(connection: HTTPConnection, error: Exception) -> JSONResponse:
+    return error_response(error)
+
+
+HANDLERS = dict.fromkeys((Refusal, Unauthenticated, *FAILURES), _handle)

@@ -1,0 +1,32 @@
+"""Counts requests per minute: in Redis where there is one, so that replicas share the count."""
+
+import time
+from collections import Counter
+
+from redis.exceptions import RedisError
+
+from hardwon.core.transport import redis
+from hardwon.settings import settings
+
+_minute = 0
+_counts: Counter[str] = Counter()
+
+
+async def count_request(key: str) -> int:
+    """How many have come under this key in this minute, this one included. Without Redis, this process's own count."""
+    global _minute
+    if (minute := int(time.time() // 60)) != _minute:
+        _minute = minute
+        _counts.clear()
+    _counts[key] += 1
+    local = _counts[key]
+    if settings().redis_url is None:
+        return local
+    name = f"hardwon:rate:{minute}:{key}"
+    try:
+        shared: int = await redis().incr(name)
+        if shared == 1:
+            await redis().expire(name, 120)
+    except RedisError:
+        return local
+    return max(shared, local)

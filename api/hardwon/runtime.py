@@ -1,0 +1,39 @@
+"""What a server and a worker both need around them: storage, transport, and the chores that keep passes moving."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from hardwon.core import background, database, transport
+from hardwon.core.migrating import migrate
+from hardwon.passes import feed
+from hardwon.passes.actions.leases import sweep_passes
+from hardwon.settings import settings
+from hardwon.work.actions.audits import finish_idle_audits
+
+_SWEEP_SECONDS = 5
+
+
+@asynccontextmanager
+async def storage() -> AsyncIterator[None]:
+    """Enough to call any action."""
+    await migrate()
+    async with database.connected(), transport.connected():
+        try:
+            yield
+        finally:
+            await background.drain()
+
+
+@asynccontextmanager
+async def running() -> AsyncIterator[None]:
+    """Servers sweep too, so that a pass whose only worker died is still ended."""
+    period = min(settings().pass_lease_seconds / 4, _SWEEP_SECONDS)
+    async with (
+        storage(),
+        background.alongside(
+            transport.listen(feed.hear),
+            background.repeat(sweep_passes, period),
+            background.repeat(finish_idle_audits, period),
+        ),
+    ):
+        yield
