@@ -1,0 +1,24 @@
+"""Waits for something to become true, so that no test depends on a fixed sleep."""
+
+import socket
+import time
+
+
+def until(condition, seconds=90, what=None):
+    """Returns the condition's first true value."""
+    deadline, pause = time.monotonic() + seconds, 0.01
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.2)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
