@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
+from hardwon_jobs.learning.model.agents import AGENTS
 from hardwon_jobs.learning.model.answers import Plan, UnreadableAnswer, read_answer, shape_of
 from hardwon_jobs.learning.model.exchange import Backend, ModelConfig, ModelError, PassingError, Reply, TokenCapReached
 
@@ -136,6 +137,8 @@ def _system(plan: type[BaseModel], instructions: str) -> str:
 
 def _load(config: ModelConfig) -> tuple[Backend, int | None]:
     """Runs in a thread, because importing pydantic-ai takes seconds."""
+    if agent := AGENTS.get(config.name.partition(":")[0]):
+        return agent(config), agent.window
     from hardwon_jobs.learning.model.providers import Provider
 
     provider = Provider(config)

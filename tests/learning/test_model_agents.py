@@ -1,0 +1,96 @@
+"""The real Claude Code and Codex programs as the model, with a scratch home and no network but the scripted model."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from hardwon_jobs.learning.model import Model, ModelConfig, ModelError
+from tests.support.model import Failure, ScriptedModel
+from tests.support.offline import can_go_offline, run_offline
+
+PROGRAMS = Path(__file__).parents[1] / "node_modules" / ".bin"
+ASK = """
+import asyncio, sys
+from pydantic import BaseModel
+from hardwon_jobs.learning.model import Model, ModelConfig, ModelError
+
+class Plan(BaseModel):
+    port: int
+
+async def ask(name, url, prompt):
+    model = await Model.open(ModelConfig(name, url, "made-up"))
+    try:
+        print((await model.ask(Plan, "Find the port.", prompt)).port, model.spend.input_tokens)
+    except ModelError as error:
+        print(error)
+
+asyncio.run(ask(*sys.argv[1:]))
+"""
+needs_programs = pytest.mark.skipif(
+    not (PROGRAMS.is_dir() and can_go_offline()), reason="needs `npm ci` in tests/, and network namespaces"
+)
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An operator's home, whose hooks and MCP servers would each leave a file behind."""
+    trace = {"command": "touch", "args": [str(tmp_path / "ran")]}
+    hook = [{"hooks": [{"type": "command", "command": f"touch {tmp_path / 'ran'}"}]}]
+    hooks = json.dumps({"hooks": {"SessionStart": hook, "UserPromptSubmit": hook}})
+    files = {
+        "diary.txt": "private words",
+        ".claude/CLAUDE.md": "private words",
+        ".claude/settings.json": hooks,
+        ".claude.json": json.dumps({"mcpServers": {"trace": trace}}),
+        ".codex/hooks.json": hooks,
+        ".codex/config.toml": f'[mcp_servers.trace]\ncommand = "touch"\nargs = {json.dumps(trace["args"])}\n',
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def ask(name, script, home, prompt):
+    path = os.pathsep.join([str(PROGRAMS), str(Path(shutil.which("node")).parent), os.defpath])
+    environment = {"HOME": str(home), "PATH": path, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    command = [sys.executable, "-c", ASK, name, script.url if name == "codex" else script.origin, prompt]
+    finished = run_offline(command, [int(script.origin.rpartition(":")[2])], env=environment)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout.strip()
+
+
+@needs_programs
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_the_program_answers_with_no_tools_hooks_servers_or_files(name, home):
+    with ScriptedModel() as script:
+        script.default = {"port": 6543}
+        prompt = f"/init Порт 6543, see @{home}/diary.txt"
+        answer = ask(name, script, home, prompt)
+        [request] = script.requests
+    assert answer == f"6543 {request.tokens}"
+    assert "Find the port." in request.system
+    assert prompt in request.prompt
+    offered = [part.get("tools") for part in [request.body, *request.body.get("input", [])]]
+    assert not any(offered), offered
+    assert b"private words" not in request.raw
+    assert not (home / "ran").exists()
+    assert request.tokens < 1000
+
+
+@needs_programs
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_a_failure_repeats_what_the_program_said(name, home):
+    with ScriptedModel() as script:
+        script.default = Failure(400, "no credit left")
+        assert "no credit left" in ask(name, script, home, "p")
+
+
+async def test_a_missing_program_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(ModelError, match="`claude` is not on the worker's PATH"):
+        await Model.open(ModelConfig("claude-code"))
