@@ -34,7 +34,8 @@ class Agent(ABC):
         with TemporaryDirectory(prefix="hardwon-") as scratch:
             instructions = Path(scratch, "instructions.md")
             instructions.write_text(system, encoding="utf-8")  # noqa: ASYNC240
-            return await self._ask(instructions, prompt, max_tokens)
+            # A prompt that began with "/" would be taken for a command.
+            return await self._ask(instructions, f"Input:\n{prompt}", max_tokens)
 
     @abstractmethod
     async def _ask(self, instructions: Path, prompt: str, max_tokens: int) -> Reply: ...

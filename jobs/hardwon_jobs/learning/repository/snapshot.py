@@ -1,0 +1,108 @@
+"""One commit's files, with bounded ways to find, search and read them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import islice
+from pathlib import Path
+
+from hardwon.core.text import storable
+from hardwon.secrets import mask
+from hardwon_jobs.learning.repository.git import git
+
+LARGEST_FILE = 2_000_000
+REMEMBERED_FILES = 200
+MOST_PATHS = 30
+MOST_HITS = 15
+HITS_PER_FILE = 3
+MOST_LINES = 80
+LONGEST_LINE = 200
+
+
+@dataclass(frozen=True)
+class Blob:
+    id: str
+    size: int
+
+
+class Snapshot:
+    """Paths are looked up in the commit's tree, so none can lead outside it. Links and submodules are left out."""
+
+    def __init__(self, mirror: Path, commit: str, files: dict[str, Blob]) -> None:
+        self.commit = commit
+        self.files = files
+        self._mirror = mirror
+        self._texts: dict[str, str | None] = {}
+
+    @classmethod
+    async def open(cls, mirror: Path, revision: str) -> "Snapshot":
+        commit = (await git(mirror, "rev-parse", "--verify", f"{revision}^{{commit}}")).decode().strip()
+        files = {}
+        for record in _decode(await git(mirror, "ls-tree", "-rlz", commit)).split("\0")[:-1]:
+            facts, _, path = record.partition("\t")
+            mode, _, id, size = facts.split()
+            if mode.startswith("100"):
+                files[path] = Blob(id, int(size))
+        return cls(mirror, commit, files)
+
+    async def text(self, path: str) -> str | None:
+        """Unmasked, so only for comparing. None for a file that is absent, binary or too large."""
+        blob = self.files.get(path)
+        if blob is None or blob.size > LARGEST_FILE:
+            return None
+        if path not in self._texts:
+            if len(self._texts) >= REMEMBERED_FILES:
+                del self._texts[next(iter(self._texts))]
+            content = await git(self._mirror, "cat-file", "blob", blob.id)
+            self._texts[path] = None if b"\0" in content else _decode(content)
+        return self._texts[path]
+
+    async def paths_with(self, words: Iterable[str], *, most: int = MOST_PATHS, any_case: bool = False) -> list[str]:
+        """Files that hold every one of the words."""
+        patterns = [f"-e{storable(word)[:LONGEST_LINE]}" for word in words if word.strip()]
+        if not patterns:
+            return []
+        options = ["-lIFz", "--all-match", *(["-i"] if any_case else [])]
+        found = await git(self._mirror, "grep", *options, *patterns, self.commit, "--", most_bytes=200_000)
+        return [name.partition(":")[2] for name in _decode(found).split("\0")[:-1]][:most]
+
+    def find(self, pattern: str) -> str:
+        """Paths that match a glob, or that contain a word."""
+        glob = f"*{pattern.lower().replace('**/', '*')[:LONGEST_LINE]}*"
+        paths = [path for path in self.files if fnmatchcase(path.lower(), glob)]
+        more = [f"({len(paths) - MOST_PATHS} more)"] if len(paths) > MOST_PATHS else []
+        return mask("\n".join([*paths[:MOST_PATHS], *more])) or "(no such file)"
+
+    async def search(self, text: str, *, most: int = MOST_HITS) -> list[str]:
+        """Lines that hold the text in any case, as `path:number: line`."""
+        wanted = text.strip().partition("\n")[0][:LONGEST_LINE]
+        hits: list[str] = []
+        seen: Counter[str] = Counter()
+        for path in await self.paths_with([wanted], most=most, any_case=True):
+            for number, line in enumerate(await self._masked_lines(path), 1):
+                at = line.lower().find(wanted.lower())
+                if at >= 0 and seen[path] < HITS_PER_FILE:
+                    seen[path] += 1
+                    start = max(0, at - LONGEST_LINE // 2) if len(line) > LONGEST_LINE else 0
+                    hits.append(f"{path}:{number}: {line[start : start + LONGEST_LINE].strip()}")
+            if len(hits) >= most:
+                break
+        return hits[:most]
+
+    async def read(self, path: str, line: int = 1, count: int = MOST_LINES) -> str:
+        lines = await self._masked_lines(path)
+        if not lines:
+            return f"({'empty, binary or too large' if path in self.files else 'no such file'})"
+        start = min(max(line, 1), len(lines)) - 1
+        shown = [each[:LONGEST_LINE] for each in islice(lines, start, start + min(count, MOST_LINES))]
+        return "\n".join([f"{path}, lines {start + 1}-{start + len(shown)} of {len(lines)}:", *shown])
+
+    async def _masked_lines(self, path: str) -> list[str]:
+        """The whole file is masked before it is cut, since half a key isn't recognised as one."""
+        return (await asyncio.to_thread(mask, await self.text(path) or "")).splitlines()
+
+
+def _decode(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace")

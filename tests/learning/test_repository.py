@@ -1,0 +1,114 @@
+from base64 import b64encode
+
+import pytest
+
+from hardwon.repositories.kinds import AnchorState
+from hardwon_jobs.learning.anchors import check_anchor
+from hardwon_jobs.learning.repository import RepositoryError, fetch_head
+from tests.support.git import Repository, git_host
+
+TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q"
+
+
+async def loopback(host):
+    return ["127.0.0.1"]
+
+
+async def local_head(repository):
+    root = repository.path.parent
+    return await fetch_head(root / "mirror", str(repository.path), allowed_folders=[repository.path])
+
+
+async def test_the_mirror_follows_the_default_branch_and_a_snapshot_stays_put(tmp_path):
+    repository = Repository(tmp_path / "my repo", {"a.py": "PORT = 1\n"})
+    before = await local_head(repository)
+    head = repository.commit({"a.py": "PORT = 2\n"})
+    (tmp_path / "mirror" / "shallow.lock").touch()
+    after = await local_head(repository)
+    assert (after.commit, await after.text("a.py"), await before.text("a.py")) == (head, "PORT = 2\n", "PORT = 1\n")
+
+
+async def test_a_host_is_reached_at_the_checked_address_with_the_credential(tmp_path):
+    Repository(tmp_path / "repo", {"a.py": "PORT = 1\n"})
+    basic = b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+    with git_host(tmp_path, f"Basic {basic}") as host:
+        origin, mirror = f"http://git.localhost:{host.server_port}", tmp_path / "mirror"
+        with pytest.raises(RepositoryError, match="HARDWON_ALLOWED_ADDRESSES"):
+            await fetch_head(mirror, f"{origin}/repo", TOKEN, resolve=loopback)
+        assert host.paths == []
+
+        options = {"resolve": loopback, "allowed_addresses": ["git.localhost"]}
+        with pytest.raises(RepositoryError, match="302"):
+            await fetch_head(mirror, f"{origin}/moved/repo", TOKEN, **options)
+        assert len(host.paths) == 1
+        with pytest.raises(RepositoryError, match="refused the project's credential"):
+            await fetch_head(mirror, f"{origin}/repo", "wrong", **options)
+        assert list((await fetch_head(mirror, f"{origin}/repo", TOKEN, **options)).files) == ["a.py"]
+    stored = b"".join(file.read_bytes() for file in mirror.rglob("*") if file.is_file())
+    assert TOKEN.encode() not in stored
+    assert basic.encode() not in stored
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["ext::true", "--help", "git://h/r", "repo", "https://u:p@h/r", "https://h:99999/r", "ssh://-o/r", "https://h/\n"],
+)
+async def test_other_kinds_of_url_are_refused_before_git_runs(tmp_path, url):
+    with pytest.raises(RepositoryError, match="Give the repository as"):
+        await fetch_head(tmp_path / "mirror", url, resolve=loopback)
+    assert not (tmp_path / "mirror").exists()
+
+
+async def test_a_local_path_must_really_be_in_an_allowed_folder(tmp_path):
+    Repository(tmp_path / "outside")
+    (tmp_path / "allowed").mkdir()
+    (tmp_path / "allowed" / "link").symlink_to(tmp_path / "outside")
+    for path in ("outside", "allowed/link", "allowed/../outside"):
+        with pytest.raises(RepositoryError, match="HARDWON_ALLOWED_FOLDERS"):
+            await fetch_head(tmp_path / "mirror", f"file://{tmp_path}/{path}", allowed_folders=[tmp_path / "allowed"])
+
+
+async def test_lookups_are_bounded_masked_and_confined_to_the_commit(tmp_path):
+    files = {f"src/m{number}.py": "retry = 1\n" * 500 for number in range(40)}
+    files |= {"док/ключ.md": f"Порт: 1\nuse {TOKEN}\n", "logo.png": b"\0retry", "min.js": "x" * 9000 + " --needle"}
+    repository = Repository(tmp_path / "repo", files)
+    (tmp_path / "beside.txt").write_text("outside")
+    (repository.path / "link").symlink_to(tmp_path / "beside.txt")
+    repository.commit({})
+    code = await local_head(repository)
+
+    assert code.find("src/**/*.py").splitlines()[30:] == ["(10 more)"]
+    assert len(await code.search("RETRY")) == 15
+    assert (await code.search("--needle"))[0].endswith("x --needle")
+    assert await code.search("порт") == ["док/ключ.md:1: Порт: 1"]
+    assert await code.search("\0") == await code.search(" ") == await code.search("ghp_") == []
+    assert (await code.read("src/m1.py", 101)).startswith("src/m1.py, lines 101-180 of 500:")
+    assert TOKEN not in await code.read("док/ключ.md")
+    for path in ("link", "../beside.txt", str(tmp_path / "beside.txt")):
+        assert await code.read(path) == "(no such file)"
+
+
+CALL = "connect(host='db', port=5432)"
+
+
+@pytest.mark.parametrize(
+    ("snippet", "files", "state", "path"),
+    [
+        (CALL, {"a.py": f"import x\n\n{CALL}\n"}, "INTACT", "a.py"),
+        (CALL, {"a.py": '\ufeffconnect(\r\n\thost="db",\r\n\tport = 5432,\r\n);'}, "INTACT", "a.py"),
+        (CALL, {"lib/b.py": CALL}, "MOVED", "lib/b.py"),
+        ("PORT = 5432", {"a.py": "from b import PORT\nport = PORT", "b.py": "PORT=5432"}, "MOVED", "b.py"),
+        ("PORT = 5432", {"a.py": "PORT = 6543", "README.md": "PORT = 5432"}, "CHANGED", "a.py"),
+        ("PORT = 543", {"a.py": "PORT = 5432"}, "CHANGED", "a.py"),
+        ("PORT = 5432", {"a.py": "OLD_PORT = 5432"}, "CHANGED", "a.py"),
+        ("python: 3", {"a.py": "python: 3.12"}, "CHANGED", "a.py"),
+        ("WAIT = 30", {"a.py": "WAIT = 30 * 60"}, "CHANGED", "a.py"),
+        ("WAIT = 30", {"a.py": "# WAIT = 30\nWAIT = 5"}, "CHANGED", "a.py"),
+        ("never reorder these", {"a.py": "# never reorder these"}, "INTACT", "a.py"),
+        ("if ready:", {"a.py": "if not ready:"}, "CHANGED", "a.py"),
+        (CALL, {"b.py": ""}, "CHANGED", "a.py"),
+    ],
+)
+async def test_an_anchor_survives_moves_and_formatters_but_not_edits(tmp_path, snippet, files, state, path):
+    verdict = await check_anchor(await local_head(Repository(tmp_path / "repo", files)), "a.py", snippet)
+    assert (verdict.state, verdict.path) == (AnchorState(state), path)
