@@ -28,16 +28,17 @@ async def test_the_mirror_follows_the_default_branch_and_a_snapshot_stays_put(tm
     assert (after.commit, await after.text("a.py"), await before.text("a.py")) == (head, "PORT = 2\n", "PORT = 1\n")
 
 
-async def test_a_host_is_reached_at_the_checked_address_with_the_credential(tmp_path):
+async def test_a_host_is_reached_at_the_checked_address_with_the_credential(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
     Repository(tmp_path / "repo", {"a.py": "PORT = 1\n"})
     basic = b64encode(f"x-access-token:{TOKEN}".encode()).decode()
     with git_host(tmp_path, f"Basic {basic}") as host:
-        origin, mirror = f"http://git.localhost:{host.server_port}", tmp_path / "mirror"
+        origin, mirror = f"http://git.test:{host.server_port}", tmp_path / "mirror"
         with pytest.raises(RepositoryError, match="HARDWON_ALLOWED_ADDRESSES"):
             await fetch_head(mirror, f"{origin}/repo", TOKEN, resolve=loopback)
         assert host.paths == []
 
-        options = {"resolve": loopback, "allowed_addresses": ["git.localhost"]}
+        options = {"resolve": loopback, "allowed_addresses": ["git.test"]}
         with pytest.raises(RepositoryError, match="302"):
             await fetch_head(mirror, f"{origin}/moved/repo", TOKEN, **options)
         assert len(host.paths) == 1

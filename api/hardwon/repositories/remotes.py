@@ -26,9 +26,13 @@ def parse_remote(url: str, allowed_folders: Iterable[Path]) -> Remote:
     if not url.isprintable():
         raise _unreadable()
     if url.startswith("file:///") or Path(url).is_absolute():
-        path = Path(unquote(url.removeprefix("file://")).replace("\0", "") if url.startswith("file:") else url).resolve()
+        path = Path(
+            unquote(url.removeprefix("file://")).replace("\0", "") if url.startswith("file:") else url
+        ).resolve()
         if not any(path.is_relative_to(folder.expanduser().resolve()) for folder in allowed_folders):
-            raise forbidden("A local repository must be in a folder that the operator lists in HARDWON_ALLOWED_FOLDERS.")
+            raise forbidden(
+                "A local repository must be in a folder that the operator lists in HARDWON_ALLOWED_FOLDERS."
+            )
         return Remote(path.as_uri(), "file")
     if (scp := _SCP.fullmatch(url)) and not scp["path"].startswith("-"):
         return Remote(url, "ssh", scp["host"].lower(), 22)

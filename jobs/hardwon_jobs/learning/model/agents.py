@@ -109,7 +109,7 @@ CODEX_SETTINGS = {f"features.{name}": False for name in CODEX_FEATURES.split()} 
     "web_search": "disabled",
 }
 # Codex's catalogue gives each model tools that no setting turns off, so it is handed a catalogue without them.
-CODEX_TOOLLESS = {
+CODEX_TOOLLESS: Event = {
     "apply_patch_tool_type": None,
     "experimental_supported_tools": [],
     "multi_agent_version": None,

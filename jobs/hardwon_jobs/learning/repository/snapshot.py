@@ -42,9 +42,9 @@ class Snapshot:
         files = {}
         for record in _decode(await git(mirror, "ls-tree", "-rlz", commit)).split("\0")[:-1]:
             facts, _, path = record.partition("\t")
-            mode, _, id, size = facts.split()
+            mode, _, blob, size = facts.split()
             if mode.startswith("100"):
-                files[path] = Blob(id, int(size))
+                files[path] = Blob(blob, int(size))
         return cls(mirror, commit, files)
 
     async def text(self, path: str) -> str | None:
