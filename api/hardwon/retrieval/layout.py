@@ -89,6 +89,10 @@ def briefing_page(
     return sheet.finish("briefing", opening, _left_out(total - sheet.count, missing_upfront))
 
 
+def fits_recall(entry: Shown, limit: int) -> bool:
+    return size(wrap("recall", f"{_RECALLED}\n{full(entry)}")) <= limit
+
+
 def recall_page(entries: Sequence[E], limit: int) -> Page[E]:
     """An entry that doesn't fit is named, so that the agent can still read it."""
     sheet = _Sheet[E](limit - size(wrap("recall", _RECALLED)))

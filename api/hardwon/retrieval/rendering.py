@@ -19,7 +19,7 @@ class Shown(Protocol):
     title: str
     description: str
     body: str
-    author_kind: AuthorKind
+    author: AuthorKind
     needs_review: bool
     review_reason: str | None
 
@@ -53,7 +53,7 @@ def full(entry: Shown) -> str:
 
 
 def _author(entry: Shown) -> str:
-    return "person" if entry.author_kind == AuthorKind.PERSON else "AI"
+    return "person" if entry.author == AuthorKind.PERSON else "AI"
 
 
 def _one_line(text: str) -> str:

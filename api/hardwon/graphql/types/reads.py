@@ -1,0 +1,23 @@
+"""Which agents have read an entry."""
+
+from datetime import datetime
+
+import strawberry
+
+from hardwon.core.kinds import ActorKind
+from hardwon.graphql.fields import derived, doc
+from hardwon.graphql.types.accounts import Person, Project, person_field, project_field
+from hardwon.graphql.types.work import Task, task_field
+from hardwon.retrieval.models import ReadKind
+
+
+@strawberry.type(description="A run or an assistant that got an entry's whole text.")
+class EntryReader:
+    kind: ActorKind = derived("AI for a run, or ASSISTANT.", lambda read, _: read.actor_kind)
+    person: Person | None = person_field("person_id", "The person whose assistant it is.")
+    project: Project | None = project_field("project_id", "The project that it was working in.")
+    task: Task | None = task_field("task_id", "The run's task.")
+    stage: str | None = doc("The run's stage.")
+    via: ReadKind = doc("Whether the briefing gave it, recall did, or the agent asked for it.")
+    count: int = doc("How many times.")
+    last_read_at: datetime = doc("The latest time.")

@@ -1,0 +1,80 @@
+"""Gives an index's rows their vectors: the stored one where it is still right, and otherwise a new one.
+
+Processes don't coordinate. Each looks in the database before it computes, and picks its rows at random, so two that
+share a backlog mostly split it.
+"""
+
+import asyncio
+import random
+from collections.abc import Collection
+from itertools import islice
+
+from hardwon.core import sql
+from hardwon.entries.models import Entry
+from hardwon.retrieval.actions import store_vectors
+from hardwon.retrieval.embedder import Embedder
+from hardwon.retrieval.index import Index
+from hardwon.retrieval.meaning import Meaning, Passage
+from hardwon.retrieval.models import EntryVector
+from hardwon.retrieval.vectors import pack
+
+_LOOKUP = 500
+
+
+async def load_stored(index: Index) -> None:
+    while index.unchecked:
+        await _look_up(index, list(islice(index.unchecked, _LOOKUP)))
+        if index.unchecked:
+            await asyncio.sleep(0)
+
+
+async def fill(index: Index, embedder: Embedder) -> None:
+    """Ends when no row lacks a vector, or the model has gone."""
+    while index.unembedded and (meaning := embedder.meaning()) and meaning.key == index.vector_key:
+        waiting = list(index.unembedded)
+        # The newest always goes along, so that a long backlog doesn't hold up what was just written.
+        rows = {max(waiting), *random.sample(waiting, min(meaning.batch, len(waiting)))}
+        await _look_up(index, rows)
+        if not await _embed(index, rows & index.unembedded, embedder, meaning):
+            return
+
+
+async def _look_up(index: Index, rows: Collection[int]) -> None:
+    key, by_id = index.vector_key, {index.ids[row]: row for row in rows}
+    statement = f"SELECT id, digest, vector, model FROM entry_vector WHERE id IN ({sql.marks(by_id)})"
+    stored = await sql.rows(statement, *by_id)
+    if key == index.vector_key:
+        index.unembedded.update(index.unchecked.intersection(rows))
+        index.unchecked.difference_update(rows)
+        right = ((by_id[id], digest, vector) for id, digest, vector, model in stored if model == key)
+        _put(index, {row: vector for row, digest, vector in right if digest == index.digests[row]})
+
+
+async def _embed(index: Index, rows: set[int], embedder: Embedder, meaning: Meaning) -> bool:
+    """False if trying again at once would be no use."""
+    if not rows:
+        await asyncio.sleep(0)
+        return True
+    entries = await sql.by_ids(Entry, [index.ids[row] for row in rows])
+    passages = {}
+    for row in rows:
+        entry = entries[index.ids[row]]
+        # An entry that was edited meanwhile gets a new row when the index catches up.
+        if (passage := Passage.of(entry.title, entry.description, entry.body)).digest() == index.digests[row]:
+            passages[row] = passage
+    vectors = await embedder.of_backlog(meaning, list(passages.values()))
+    if not vectors or meaning.key != index.vector_key:
+        return False
+    packed = dict(zip(passages, map(pack, vectors), strict=True))
+    await store_vectors(
+        [EntryVector(id=index.ids[row], model=meaning.key, digest=index.digests[row], vector=each) for row, each in packed.items()]
+    )
+    if meaning.key == index.vector_key:
+        _put(index, packed)
+    return True
+
+
+def _put(index: Index, packed: dict[int, bytes]) -> None:
+    if packed:
+        index.vectors.put(list(packed), list(packed.values()))
+        index.unembedded.difference_update(packed)

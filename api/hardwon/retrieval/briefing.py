@@ -1,0 +1,92 @@
+"""Chooses and orders what a model is told at the start. The same base gives the same bytes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from cachetools import LRUCache
+
+from hardwon.accounts.actor import Actor
+from hardwon.core import sql
+from hardwon.core.errors import invalid
+from hardwon.entries.places import Context
+from hardwon.retrieval import reads
+from hardwon.retrieval.index import Index, Trait
+from hardwon.retrieval.indexes import indexes
+from hardwon.retrieval.keywords import Mask
+from hardwon.retrieval.layout import briefing_page
+from hardwon.retrieval.models import ReadKind
+from hardwon.retrieval.ranking import Question, rank
+from hardwon.retrieval.search import active_in
+from hardwon.retrieval.vectors import best
+from hardwon.retrieval.words import terms
+from hardwon.work.models import Task
+
+_MOST_RELEVANT = 31
+_MOST_ENTRIES = 10_000
+_TASK_CHARACTERS = 4000
+# "- [fact, AI] ", ": " and a line break.
+_LEAST_MARKS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    text: str
+    omitted: int
+    listed: int
+    full_ids: list[str]
+    overflow_ids: list[str]
+    """Upfront entries whose whole text did not fit."""
+
+
+_made: LRUCache[tuple[object, ...], Briefing] = LRUCache(8_000_000, lambda made: len(made.text) + 1000)
+
+
+async def briefing(actor: Actor, context: Context, max_characters: int) -> Briefing:
+    if max_characters < 1:
+        raise invalid("maxCharacters must be at least 1.", "maxCharacters")
+    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    task = await sql.by_id(Task, context.task_id) if context.task_id else None
+    topic = f"{task.title}\n{task.text[:_TASK_CHARACTERS]}" if task else ""
+    key = (index.id, *context.scope_ids, index.last_change(context.scope_ids), hash(topic), max_characters)
+    if (made := _made.get(key)) is None:
+        made = await _make(index, context, topic, max_characters)
+        if len(made.text) < _made.maxsize // 2:
+            _made[key] = made
+    reads.record(actor, made.full_ids, ReadKind.BRIEFING)
+    return made
+
+
+async def _make(index: Index, context: Context, topic: str, limit: int) -> Briefing:
+    mask = index.within(context.scope_ids)
+    upfront = mask & index.having(Trait.UPFRONT)
+    total, total_upfront = int(np.count_nonzero(mask)), int(np.count_nonzero(upfront))
+    # Keywords alone judge relevance here: vectors arrive later, and would change the bytes of an unchanged base.
+    relevant = [hit.id for hit in rank(index, Question(terms(topic)), mask, _MOST_RELEVANT)] if topic else []
+    rules = upfront & index.having(Trait.RULE)
+    people = upfront & ~rules & index.having(Trait.BY_PERSON)
+    groups = [_first(index, context, each, relevant, limit) for each in (rules, people, upfront & ~rules & ~people, mask & ~upfront)]
+    *tiers, others = [await active_in(context.scope_ids, ids) for ids in groups]
+    page = briefing_page(tiers, others, total, total_upfront, limit)
+    full_ids = [entry.id for entry in page.whole]
+    given = set(full_ids)
+    overflow = [entry.id for tier in tiers for entry in tier if entry.id not in given]
+    return Briefing(page.text, total - len(page.whole) - len(page.listed), len(page.listed), full_ids, overflow)
+
+
+def _first(index: Index, context: Context, mask: Mask, relevant: list[str], limit: int) -> list[str]:
+    """As many as could fit in `limit` as lines: the task's own, those relevant to it, rules, people's, the newest."""
+    rows = np.flatnonzero(mask)
+    if not len(rows):
+        return []
+    relevance = np.zeros(len(mask), np.int64)
+    relevance[[index.rows[id] for id in relevant]] = range(len(relevant), 0, -1)
+    order = index.seqs(rows)
+    order |= index.having(Trait.BY_PERSON)[rows].astype(np.int64) << 48
+    order |= index.having(Trait.RULE)[rows].astype(np.int64) << 49
+    order |= relevance[rows] << 50
+    if context.task_id:
+        order |= index.within([context.task_id])[rows].astype(np.int64) << 56
+    top = best(order, min(limit // _LEAST_MARKS + 1, _MOST_ENTRIES))
+    rows = rows[top[np.argsort(-order[top])]]
+    fitting = np.searchsorted(np.cumsum(index.line_sizes(rows) + _LEAST_MARKS), limit) + 1
+    return [index.ids[row] for row in rows[:fitting].tolist()]

@@ -1,0 +1,123 @@
+"""Runs the embedding model off the event loop. While there is none, every answer is None and keywords serve."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from cachetools import LRUCache
+
+from hardwon.retrieval.encoders import Encoder, LocalEncoder, RemoteEncoder
+from hardwon.retrieval.meaning import Meaning, Passage
+from hardwon.retrieval.vectors import Vector
+from hardwon.secrets import mask
+from hardwon.settings import settings
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_QUERY_SECONDS = 2.0
+_BATCH_SECONDS = 60.0
+_LONGEST_PAUSE = 300.0
+
+
+def _encoder(name: str) -> Encoder:
+    provider, _, model = name.partition(":")
+    if provider not in ("compatible", "openai"):
+        return LocalEncoder(name)
+    given = settings()
+    if given.embedding_base_url:
+        return RemoteEncoder(model, given.embedding_base_url, given.embedding_api_key)
+    # The chat model's key goes only where the chat model is.
+    shared = (given.model or name).startswith(f"{provider}:")
+    url = given.model_base_url if shared else None
+    if url is None and provider == "compatible":
+        raise ValueError("set HARDWON_EMBEDDING_BASE_URL to the endpoint's address")
+    key = given.embedding_api_key or (given.model_api_key if shared else None)
+    return RemoteEncoder(model, url or "https://api.openai.com/v1", key)
+
+
+class Embedder:
+    def __init__(self) -> None:
+        name = settings().embedding_model
+        self.name = None if name.lower() == "off" else name
+        self.problem: str | None = None
+        self._meaning: Meaning | None = None
+        self._loading = False
+        self._pause = 1.0
+        self._retry_at = self._created = time.monotonic()
+        # The backlog has a thread of its own, so that a search never queues behind it.
+        self._for_requests = ThreadPoolExecutor(4, "embed")
+        self._for_backlog = ThreadPoolExecutor(1, "embed-backlog")
+        # An entry that was just checked for similar ones is about to be stored.
+        self._recent: LRUCache[tuple[str, Passage], Vector] = LRUCache(128)
+
+    def meaning(self) -> Meaning | None:
+        """The model, if it is ready. Otherwise it starts loading."""
+        if self.name and not self._meaning and not self._loading and time.monotonic() >= self._retry_at:
+            self._loading = True
+            # A daemon, so that a slow download never holds up the process's exit.
+            threading.Thread(target=self._load, args=[self.name], name="embed-load", daemon=True).start()
+        return self._meaning
+
+    async def wait(self, seconds: float) -> None:
+        """Waits for the first attempt at loading, until `seconds` after it began."""
+        self.meaning()
+        while self._loading and time.monotonic() < self._created + seconds:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+
+    async def of_query(self, meaning: Meaning, text: str) -> Vector | None:
+        if not meaning.reads(text):
+            return None
+        return await self._run(self._for_requests, lambda: meaning.of_query(text, _QUERY_SECONDS))
+
+    async def of_passage(self, meaning: Meaning, passage: Passage) -> Vector | None:
+        vectors = await self._run(self._for_requests, lambda: meaning.of_passages([passage], _QUERY_SECONDS))
+        if not vectors:
+            return None
+        self._recent[meaning.key, passage] = vectors[0]
+        return vectors[0] if vectors[0].any() else None
+
+    async def of_backlog(self, meaning: Meaning, passages: Sequence[Passage]) -> list[Vector] | None:
+        known = {
+            each: self._recent.pop((meaning.key, each)) for each in set(passages) if (meaning.key, each) in self._recent
+        }
+        new = [each for each in dict.fromkeys(passages) if each not in known]
+        vectors = await self._run(self._for_backlog, lambda: meaning.of_passages(new, _BATCH_SECONDS))
+        if vectors is None:
+            return None
+        known.update(zip(new, vectors, strict=True))
+        return [known[each] for each in passages]
+
+    def close(self) -> None:
+        for threads in (self._for_requests, self._for_backlog):
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T]) -> T | None:
+        try:
+            result = await asyncio.get_running_loop().run_in_executor(threads, work)
+        except Exception as error:
+            self._failed(error)
+            return None
+        self._pause = 1.0
+        return result
+
+    def _load(self, name: str) -> None:
+        try:
+            self._meaning, self.problem = Meaning(name, _encoder(name)), None
+        except Exception as error:
+            self._failed(error)
+        finally:
+            self._loading = False
+
+    def _failed(self, error: Exception) -> None:
+        cause = mask(str(error).strip().partition("\n")[0] or type(error).__name__).rstrip(".")[:300]
+        problem = f"The embedding model {self.name} (HARDWON_EMBEDDING_MODEL) is not available: {cause}."
+        if problem != self.problem:
+            log.warning("%s Search uses keywords until it is.", problem)
+        self._retry_at = time.monotonic() + self._pause
+        self._meaning, self.problem, self._pause = None, problem, min(2 * self._pause, _LONGEST_PAUSE)

@@ -1,0 +1,150 @@
+"""One organisation's entries in memory, as numbered rows. It only nominates: the database has the last word.
+
+A row's text never changes. An edit retires the row and appends another, which keeps every write cheap.
+"""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntFlag, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hardwon.core.ids import new_id
+from hardwon.retrieval.keywords import Keywords, Mask
+from hardwon.retrieval.meaning import Meaning, Passage
+from hardwon.retrieval.triggers import Triggers
+from hardwon.retrieval.vectors import Rows, Vectors
+from hardwon.retrieval.words import terms
+
+
+class Trait(IntFlag):
+    """A retired row has none."""
+
+    ACTIVE = auto()
+    ARCHIVED = auto()
+    REJECTED = auto()
+    """Archived by a person."""
+    RULE = auto()
+    BY_PERSON = auto()
+    UPFRONT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    seq: int
+    scope_id: str
+    project_id: str | None
+    traits: int
+    name: str
+    title: str
+    description: str
+    body: str
+    paths: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+
+    def terms(self) -> Counter[str]:
+        title = terms(self.title)
+        description = "" if self.description == self.title else self.description
+        counts = Counter(title + title + terms("\n".join([description, self.body, *self.paths, *self.errors])))
+        # A name is mostly the title again: it adds only the words that are its own.
+        counts.update(term for term in set(terms(self.name)) if term not in counts)
+        return counts
+
+
+class Index:
+    def __init__(self) -> None:
+        self.id = new_id()
+        self.seq = -1
+        """Every change up to this number is in."""
+        self.ids: list[str] = []
+        self.rows: dict[str, int] = {}
+        self.projects: dict[str, str | None] = {}
+        """For each scope that has entries, its project."""
+        self.keywords = Keywords()
+        self.triggers = Triggers()
+        self.vectors = Vectors(1)
+        self.vector_key: str | None = None
+        self.unchecked: set[int] = set()
+        """Rows whose vector may be in the database."""
+        self.unembedded: set[int] = set()
+        """Rows whose vector was not."""
+        self.digests = array("q")
+        self._texts = array("q")
+        self._seqs = array("q")
+        self._scopes = array("I")
+        self._traits = array("B")
+        self._line_sizes = array("I")
+        self._scope_numbers: dict[str, int] = {}
+        self._scope_seqs: dict[str, int] = {}
+        self._scope_ids: list[str] = []
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def put(self, entry: Document) -> None:
+        text = hash((entry.name, entry.title, entry.description, entry.body, entry.paths, entry.errors))
+        row = self.rows.get(entry.id)
+        if row is not None:
+            self._scope_seqs[self._scope_ids[self._scopes[row]]] = entry.seq
+        if row is None or self._texts[row] != text:
+            row = self._append(entry, text, replacing=row)
+        if entry.scope_id not in self._scope_numbers:
+            self._scope_numbers[entry.scope_id] = len(self._scope_ids)
+            self._scope_ids.append(entry.scope_id)
+            self.projects[entry.scope_id] = entry.project_id
+        self._scope_seqs[entry.scope_id] = self._seqs[row] = entry.seq
+        self._scopes[row], self._traits[row] = self._scope_numbers[entry.scope_id], entry.traits
+
+    def use(self, meaning: Meaning) -> None:
+        """Starts the vectors afresh if they came from another model."""
+        if self.vector_key != meaning.key:
+            self.vector_key, self.vectors = meaning.key, Vectors(meaning.dimensions)
+            self.unchecked, self.unembedded = set(self.rows.values()), set()
+
+    def within(self, scope_ids: Iterable[str], state: Trait = Trait.ACTIVE) -> Mask:
+        chosen = np.zeros(len(self._scope_ids), np.bool_)
+        chosen[[self._scope_numbers[id] for id in scope_ids if id in self._scope_numbers]] = True
+        return chosen.take(np.frombuffer(self._scopes, np.uint32)) & self.having(state)
+
+    def having(self, trait: Trait) -> Mask:
+        mask: Mask = np.frombuffer(self._traits, np.uint8) & np.uint8(trait) != 0
+        return mask
+
+    def among(self, ids: Iterable[str]) -> Mask:
+        mask = np.zeros(len(self), np.bool_)
+        mask[[self.rows[id] for id in ids if id in self.rows]] = True
+        return mask
+
+    def seqs(self, rows: Rows) -> NDArray[np.int64]:
+        return np.frombuffer(self._seqs, np.int64)[rows]
+
+    def line_sizes(self, rows: Rows) -> NDArray[np.uint32]:
+        """At least how many characters each row's line in a briefing takes."""
+        return np.frombuffer(self._line_sizes, np.uint32)[rows]
+
+    def last_change(self, scope_ids: Iterable[str]) -> int:
+        return max((self._scope_seqs.get(id, 0) for id in scope_ids), default=0)
+
+    def _append(self, entry: Document, text: int, replacing: int | None) -> int:
+        counts, digest = entry.terms(), Passage.of(entry.title, entry.description, entry.body).digest()
+        if replacing is not None:
+            self._traits[replacing] = 0
+            self.unchecked.discard(replacing)
+            self.unembedded.discard(replacing)
+        row = self.rows[entry.id] = len(self.ids)
+        self.ids.append(entry.id)
+        self.keywords.append(counts)
+        self.triggers.add(row, entry.paths, entry.errors)
+        self.digests.append(digest)
+        self._texts.append(text)
+        description = "" if entry.description == entry.title else entry.description
+        self._line_sizes.append(len(entry.name) + len(entry.title) + len(description))
+        for column in (self._seqs, self._scopes, self._traits):
+            column.append(0)
+        if self.vector_key:
+            self.unchecked.add(row)
+        return row

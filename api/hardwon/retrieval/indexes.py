@@ -1,0 +1,152 @@
+"""This process's indexes, one for each organisation in use, kept level with the database.
+
+Every change in an organisation has a number, and a caller's Actor carries the latest. So an index knows without asking
+whether it is fresh, whichever process wrote, and catches up by reading the entries with a higher number.
+"""
+
+import asyncio
+import contextvars
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+import orjson
+
+from hardwon.core import sql
+from hardwon.core.background import logging_failure, repeat
+from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType
+from hardwon.retrieval import backfill, reads
+from hardwon.retrieval.embedder import Embedder
+from hardwon.retrieval.index import Document, Index, Trait
+from hardwon.settings import settings
+
+# Indexing this many takes a few milliseconds, and then other requests get their turn.
+_STEP = 40
+_CHANGES = (
+    "SELECT id, seq, scope_id, project_id, name, title, description, body, triggers, state, archived_by, type, author, "
+    f"upfront FROM entry WHERE organisation_id = $1 AND seq > $2 ORDER BY seq LIMIT {_STEP}"
+)
+_FOLLOW_SECONDS = 1.0
+_SPARE_ROWS = 1000
+_VECTORS_A_SECOND = 100
+
+
+class _Held:
+    def __init__(self) -> None:
+        self.index = Index()
+        self.turn = asyncio.Lock()
+        self.filling: asyncio.Task[None] | None = None
+
+
+class Indexes:
+    def __init__(self) -> None:
+        self.embedder = Embedder()
+        self._held: OrderedDict[str, _Held] = OrderedDict()
+
+    async def fresh(self, organisation_id: str, seq: int | None) -> Index:
+        """With every change up to `seq`, or without one every committed change. Not for use in a transaction."""
+        held = self._held.get(organisation_id)
+        if held is None or len(held.index) > 2 * len(held.index.rows) + _SPARE_ROWS:
+            self._drop(organisation_id)
+            held = self._held[organisation_id] = _Held()
+        self._held.move_to_end(organisation_id)
+        await self._level(organisation_id, held, seq)
+        return held.index
+
+    async def settle(self, organisation_id: str, seconds: float = 0.25) -> None:
+        """Waits for the missing vectors, unless there are too many to arrive in that time."""
+        held = self._held.get(organisation_id)
+        if held and held.filling and 0 < len(held.index.unembedded) <= seconds * _VECTORS_A_SECOND:
+            await asyncio.wait([held.filling], timeout=seconds)
+
+    async def follow(self) -> None:
+        """Loads indexes while there is room, and embeds new entries, before any request needs them."""
+        self.embedder.meaning()
+        for organisation_id, seq in await sql.rows("SELECT id, seq FROM organisation ORDER BY seq DESC"):
+            if held := self._held.get(organisation_id):
+                await self._level(organisation_id, held, seq)
+            elif self._size() < settings().index_entries // 2:
+                await self.fresh(organisation_id, seq)
+
+    async def close(self) -> None:
+        filling = [held.filling for held in self._held.values() if held.filling]
+        for organisation_id in list(self._held):
+            self._drop(organisation_id)
+        await asyncio.gather(*filling, return_exceptions=True)
+        self.embedder.close()
+
+    async def _level(self, organisation_id: str, held: _Held, seq: int | None) -> None:
+        index = held.index
+        if meaning := self.embedder.meaning():
+            index.use(meaning)
+        if seq is None or index.seq < seq or index.unchecked:
+            async with held.turn:
+                if seq is None or index.seq < seq:
+                    await _catch_up(index, organisation_id)
+                    index.seq = max(index.seq, seq or 0)
+                await backfill.load_stored(index)
+            self._make_room(keep=organisation_id)
+        idle = held.filling is None or held.filling.done()
+        if meaning and index.unembedded and idle and self._held.get(organisation_id) is held:
+            work = logging_failure(backfill.fill(index, self.embedder))
+            held.filling = asyncio.create_task(work, context=contextvars.Context())
+
+    def _size(self) -> int:
+        return sum(len(held.index) for held in self._held.values())
+
+    def _make_room(self, keep: str) -> None:
+        while self._size() > settings().index_entries and (oldest := next((id for id in self._held if id != keep), None)):
+            self._drop(oldest)
+
+    def _drop(self, organisation_id: str) -> None:
+        if (held := self._held.pop(organisation_id, None)) and held.filling:
+            held.filling.cancel()
+
+
+@cache
+def indexes() -> Indexes:
+    return Indexes()
+
+
+@asynccontextmanager
+async def running() -> AsyncIterator[None]:
+    """For the life of a server. Starting waits for nothing: the model and the indexes load in the background."""
+    chores = [asyncio.create_task(repeat(chore, _FOLLOW_SECONDS)) for chore in (indexes().follow, reads.flush)]
+    try:
+        yield
+    finally:
+        for chore in chores:
+            chore.cancel()
+        await asyncio.gather(*chores, return_exceptions=True)
+        await indexes().close()
+        indexes.cache_clear()
+        await logging_failure(reads.flush())
+
+
+async def _catch_up(index: Index, organisation_id: str) -> None:
+    while True:
+        changes = await sql.rows(_CHANGES, organisation_id, index.seq)
+        for change in changes:
+            index.put(_document(*change))
+            index.seq = change[1]
+        if len(changes) < _STEP:
+            return
+        await asyncio.sleep(0)
+
+
+def _document(*row: Any) -> Document:
+    id, seq, scope_id, project_id, name, title, description, body, triggers, state, archiver, kind, author, upfront = row
+    active = state == EntryState.ACTIVE
+    held = {
+        Trait.ACTIVE: active,
+        Trait.ARCHIVED: not active,
+        Trait.REJECTED: not active and archiver == ActorKind.PERSON,
+        Trait.RULE: kind == EntryType.RULE,
+        Trait.BY_PERSON: author == AuthorKind.PERSON,
+        Trait.UPFRONT: upfront,
+    }
+    traits = sum(trait for trait, holds in held.items() if holds)
+    calls = orjson.loads(triggers)
+    return Document(id, seq, scope_id, project_id, traits, name, title, description, body, tuple(calls["paths"]), tuple(calls["errors"]))

@@ -1,0 +1,46 @@
+"""Entries' vectors, and who has read them."""
+
+from enum import auto
+
+from tortoise import fields
+
+from hardwon.core import columns
+from hardwon.core.columns import Row
+from hardwon.core.kinds import ActorKind, Kind
+
+
+class EntryVector(Row):
+    """It has its entry's id. Losing one costs only the time to compute it again."""
+
+    model = columns.text()
+    # Of the text that was embedded, so that an edit is noticed and a change of flags is not.
+    digest = columns.count()
+    vector = fields.BinaryField()
+
+    class Meta:
+        table = "entry_vector"
+
+
+class ReadKind(Kind):
+    BRIEFING = auto()
+    RECALL = auto()
+    READ = auto()
+
+
+class EntryRead(Row):
+    """All the times that one run or assistant got one entry's whole text in one way, in one project."""
+
+    entry_id = columns.text()
+    via = columns.choice(ReadKind)
+    actor_kind = columns.choice(ActorKind)
+    token_id = columns.text()
+    person_id = columns.optional_text()
+    project_id = columns.optional_text()
+    task_id = columns.optional_text()
+    stage = columns.optional_text()
+    count = columns.count()
+    last_read_at = columns.moment()
+
+    class Meta:
+        table = "entry_read"
+        indexes = (("entry_id", "last_read_at"),)

@@ -1,0 +1,109 @@
+"""The one ranking, and how sure it must be before an entry is offered unasked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hardwon.retrieval.index import Index
+from hardwon.retrieval.keywords import Mask
+from hardwon.retrieval.meaning import Meaning
+from hardwon.retrieval.vectors import Vector, best
+
+_MEANING_WEIGHT = 0.6
+_KEYWORD_SHORTLIST = 200
+# Below this, an entry that shares no word with the query has nothing to do with it.
+_RELATED = 0.2
+
+_MOST_RECALLED, _COMPARED = 3, 20
+_CLEAR_SCORE, _CLEAR_LEAD = 0.4, 0.1
+_LONG_PROMPT, _CLEAR_SCORE_OF_LONG = 15, 0.3
+_CLEAR_SHARE, _CLEAR_RATIO = 0.3, 1.8
+_MANY_TERMS, _CLEAR_SHARE_OF_MANY = 6, 0.12
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    terms: list[str]
+    vector: Vector | None = None
+    meaning: Meaning | None = None
+    unfinished: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    id: str
+    score: float
+    closeness: float | None
+    """None when the entry or the question has no vector."""
+    share: float
+    terms: int
+
+
+def rank(index: Index, question: Question, mask: Mask, first: int) -> list[Ranked]:
+    """Adds closeness in meaning to the share of the query's keywords that an entry covers.
+
+    That share is taken of what the query could score, and not of the best hit's score. So keywords decide when they
+    match well, as a pasted identifier does, and hardly count when a paraphrase happens to share one word.
+    """
+    matches = index.keywords.match(question.terms, mask, question.unfinished)
+    rows = np.flatnonzero(matches.terms)
+    rows = rows[best(matches.share[rows], max(first, _KEYWORD_SHORTLIST))]
+    vector, meaning = question.vector, question.meaning
+    if vector is None or meaning is None or meaning.key != index.vector_key:
+        scores, closeness = matches.share[rows], np.full(len(rows), np.nan, np.float32)
+    else:
+        chosen = np.zeros(len(mask), np.bool_)
+        chosen[rows] = chosen[index.vectors.shortlist(vector, mask)] = True
+        rows = np.flatnonzero(chosen)
+        known, share = index.vectors.present(len(mask))[rows], matches.share[rows]
+        closeness = np.where(known, meaning.closeness(index.vectors.cosines(vector, rows)), np.nan)
+        # An entry that has no vector yet is taken to be as close as its keywords suggest, lest new entries sink.
+        guess = np.where(known, np.maximum(closeness, 0), np.sqrt(share))
+        scores = _MEANING_WEIGHT * guess + (1 - _MEANING_WEIGHT) * share
+        related = (share > 0) | (guess >= _RELATED)
+        rows, scores, closeness = rows[related], scores[related], closeness[related]
+    top = best(scores, first)
+    top = top[np.lexsort((-index.seqs(rows[top]), -scores[top]))[:first]]
+    return [
+        Ranked(
+            index.ids[row], score, None if np.isnan(near) else near, float(matches.share[row]), int(matches.terms[row])
+        )
+        for row, score, near in zip(rows[top].tolist(), scores[top].tolist(), closeness[top].tolist(), strict=True)
+    ]
+
+
+def alike(index: Index, question: Question, mask: Mask, least: float) -> list[str]:
+    """The entries at least this close in meaning, closest first."""
+    vector, meaning = question.vector, question.meaning
+    if vector is None or meaning is None or meaning.key != index.vector_key:
+        return []
+    rows = index.vectors.shortlist(vector, mask)
+    closeness = meaning.closeness(index.vectors.cosines(vector, rows))
+    return [index.ids[rows[at]] for at in np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness >= least)]]
+
+
+def clear_matches(index: Index, question: Question, mask: Mask) -> list[str]:
+    """The entries that match well and also stand out: when many match about equally, the prompt only names a topic."""
+    length = len(set(question.terms))
+    hits = rank(index, question, mask, _COMPARED) if length > 1 else []
+    # A long prompt says much besides, so no entry covers as much of it as of a short one.
+    least = _CLEAR_SCORE_OF_LONG if length >= _LONG_PROMPT else _CLEAR_SCORE
+    leading, crowd = _leader_and_crowd([hit.score for hit in hits])
+    least_score = max(least, leading - _CLEAR_LEAD, crowd + _CLEAR_LEAD)
+    leading, crowd = _leader_and_crowd([hit.share for hit in hits])
+    least_share = max(leading / _CLEAR_RATIO, crowd * _CLEAR_RATIO)
+
+    def is_clear(hit: Ranked) -> bool:
+        if hit.closeness is not None and hit.score >= least_score:
+            return True
+        needed = _CLEAR_SHARE_OF_MANY if hit.terms >= _MANY_TERMS else _CLEAR_SHARE
+        plausible = hit.closeness is None or hit.closeness >= _RELATED
+        return plausible and hit.terms > 1 and hit.share >= max(needed, least_share)
+
+    return [hit.id for hit in hits if is_clear(hit)][:_MOST_RECALLED]
+
+
+def _leader_and_crowd(scores: list[float]) -> tuple[float, float]:
+    """The best score, and the best of those that could not be recalled."""
+    ordered = sorted(scores, reverse=True) + [0.0] * (_MOST_RECALLED + 1)
+    return ordered[0], ordered[_MOST_RECALLED]

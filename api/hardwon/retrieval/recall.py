@@ -1,0 +1,100 @@
+"""Finds the entries that a moment calls for: a path touched, an error met, or a first prompt. Mostly there are none."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hardwon.accounts.actor import Actor
+from hardwon.core.errors import invalid, over_limit
+from hardwon.entries.models import Entry
+from hardwon.entries.places import Context
+from hardwon.retrieval import reads
+from hardwon.retrieval.error_texts import ErrorText
+from hardwon.retrieval.globs import TouchedPath
+from hardwon.retrieval.index import Index, Trait
+from hardwon.retrieval.indexes import indexes
+from hardwon.retrieval.layout import fits_recall, recall_page
+from hardwon.retrieval.models import ReadKind
+from hardwon.retrieval.ranking import clear_matches
+from hardwon.retrieval.search import ask, in_context
+
+_MOST_ENTRIES = 20
+_MOST_PATHS, _PATH_CHARACTERS = 1000, 4096
+# A command says what went wrong at the start or the end of its output.
+_OUTPUT_END = 50_000
+_QUICK_OUTPUT = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    paths: Sequence[str] = ()
+    output: str = ""
+    prompt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Recollection:
+    text: str
+    entry_ids: list[str]
+    """Those that needn't come again: given in full, or too long ever to fit and named instead."""
+
+
+async def recall(actor: Actor, context: Context, situation: Situation) -> list[Entry]:
+    entries = await _called_for(actor, context, situation, ())
+    reads.record(actor, (entry.id for entry in entries), ReadKind.RECALL)
+    return entries
+
+
+async def recall_text(
+    actor: Actor, context: Context, situation: Situation, known: Collection[str], max_characters: int
+) -> Recollection:
+    """`known` are the entries that the agent has already."""
+    if max_characters < 1:
+        raise invalid("maxCharacters must be at least 1.", "maxCharacters")
+    page = recall_page(await _called_for(actor, context, situation, set(known)), max_characters)
+    given = [entry.id for entry in page.whole]
+    reads.record(actor, given, ReadKind.RECALL)
+    return Recollection(page.text, given + [each.id for each in page.listed if not fits_recall(each, max_characters)])
+
+
+async def _called_for(actor: Actor, context: Context, situation: Situation, known: Collection[str]) -> list[Entry]:
+    paths, output = _paths(situation.paths), await _output(situation.output)
+    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    question = await ask(situation.prompt) if situation.prompt else None
+    if question:
+        await indexes().settle(actor.organisation_id)
+    mask = index.within(context.scope_ids)
+    errors = index.triggers.by_error(output, mask) if output else {}
+    ids = [
+        *_by_standing(index, [row for row, exact in errors.items() if exact]),
+        *_by_standing(index, [row for row, exact in errors.items() if not exact]),
+        *_by_standing(index, list(index.triggers.by_path(paths, mask))),
+        *(clear_matches(index, question, mask) if question else ()),
+    ]
+    return await in_context(actor, context, [id for id in dict.fromkeys(ids) if id not in known][:_MOST_ENTRIES])
+
+
+def _by_standing(index: Index, found: list[int]) -> list[str]:
+    """Rules, then people's entries, then the newest."""
+    if not found:
+        return []
+    rows = np.array(found)
+    order = np.lexsort((index.seqs(rows), index.having(Trait.BY_PERSON)[rows], index.having(Trait.RULE)[rows]))
+    return [index.ids[row] for row in rows[order[::-1]].tolist()]
+
+
+def _paths(paths: Sequence[str]) -> list[TouchedPath]:
+    if len(paths) > _MOST_PATHS or any(len(path) > _PATH_CHARACTERS for path in paths):
+        message = f"A situation has at most {_MOST_PATHS:,} paths, of {_PATH_CHARACTERS:,} characters each."
+        raise over_limit(message, "situation", "paths")
+    return [TouchedPath.read(path) for path in paths]
+
+
+async def _output(text: str) -> ErrorText | None:
+    if len(text) <= _QUICK_OUTPUT:
+        return ErrorText.read(text) if text else None
+    if len(text) > 2 * _OUTPUT_END:
+        text = f"{text[:_OUTPUT_END]}\n{text[-_OUTPUT_END:]}"
+    return await asyncio.to_thread(ErrorText.read, text)

@@ -1,0 +1,88 @@
+"""Finds entries by a query. The index nominates, and the database decides."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from tortoise.queryset import QuerySet
+
+from hardwon.accounts.actor import Actor
+from hardwon.core import sql
+from hardwon.core.kinds import EntryState
+from hardwon.core.paging import page_size
+from hardwon.entries.access import can_read
+from hardwon.entries.models import Entry
+from hardwon.entries.places import Context
+from hardwon.retrieval.index import Index, Trait
+from hardwon.retrieval.indexes import indexes
+from hardwon.retrieval.keywords import Mask
+from hardwon.retrieval.ranking import Question, Ranked, rank
+from hardwon.retrieval.words import terms, unfinished_word
+
+_QUERY_CHARACTERS = 4000
+_BEFORE_FILTERS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    entry: Entry
+    score: float
+
+
+async def search(actor: Actor, context: Context, query: str, first: int = 10) -> list[Hit]:
+    """The context's active entries, best first."""
+    if not page_size(first):
+        return []
+    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    question = await ask(query)
+    ranked = rank(index, question, index.within(context.scope_ids), first)
+    return hits(ranked, await in_context(actor, context, [each.id for each in ranked]))
+
+
+async def search_list(actor: Actor, listed: QuerySet[Entry], state: EntryState, query: str, first: int) -> list[Hit]:
+    """Searches a filtered list of entries in one `state`, as someone types: the last word may be unfinished."""
+    if not page_size(first):
+        return []
+    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    question = await ask(query, typing=True)
+    ranked = rank(index, question, readable_rows(actor, index, Trait[state]), max(first, _BEFORE_FILTERS))
+    kept = set(await listed.filter(id__in=[each.id for each in ranked]).values_list("id", flat=True))
+    if len(kept) < first and len(ranked) >= _BEFORE_FILTERS:
+        # The filters pass few of the best matches, so it is quicker to start from what they pass.
+        kept = set(await listed.values_list("id", flat=True))
+        ranked = rank(index, question, index.among(map(str, kept)), first)
+    ranked = [each for each in ranked if each.id in kept][:first]
+    entries = await sql.by_ids(Entry, [each.id for each in ranked])
+    return hits(ranked, [entry for entry in entries.values() if can_read(actor, entry)])
+
+
+async def ask(text: str, *, typing: bool = False) -> Question:
+    text = text[:_QUERY_CHARACTERS]
+    unfinished = unfinished_word(text) if typing else ""
+    embedder = indexes().embedder
+    # A few letters have no meaning yet, and the model would make one up.
+    meaning = None if unfinished and len(text.split()) < 2 else embedder.meaning()
+    return Question(terms(text), await embedder.of_query(meaning, text) if meaning else None, meaning, unfinished)
+
+
+def readable_rows(actor: Actor, index: Index, state: Trait) -> Mask:
+    """The rows of every scope that the caller can open."""
+    if actor.is_ai:
+        return index.within(Context.of(actor).scope_ids, state)
+    open_to = [id for id, project_id in index.projects.items() if project_id is None or project_id in actor.projects]
+    # A scope in a project that is not the project itself is a task's.
+    return index.within([id for id in open_to if not actor.is_agent or index.projects[id] in (None, id)], state)
+
+
+async def in_context(actor: Actor, context: Context, ids: Sequence[str]) -> list[Entry]:
+    """Those of the nominated entries that the database says reach this context, in the order given."""
+    return [entry for entry in await active_in(context.scope_ids, ids) if can_read(actor, entry)]
+
+
+async def active_in(scope_ids: Collection[str], ids: Sequence[str]) -> list[Entry]:
+    found = await sql.by_ids(Entry, ids)
+    return [entry for id in ids if (entry := found.get(id)) and entry.is_active and entry.scope_id in scope_ids]
+
+
+def hits(ranked: Sequence[Ranked], entries: Sequence[Entry]) -> list[Hit]:
+    by_id = {entry.id: entry for entry in entries}
+    return [Hit(by_id[each.id], each.score) for each in ranked if each.id in by_id]

@@ -1,0 +1,94 @@
+"""Finds the entries that are close to another, or to a text that is about to become one."""
+
+from collections.abc import Collection
+
+from hardwon.accounts.actor import Actor
+from hardwon.core import sql
+from hardwon.core.paging import page_size
+from hardwon.entries.drafts import Draft
+from hardwon.entries.models import Entry
+from hardwon.entries.places import Context
+from hardwon.retrieval.index import Index, Trait
+from hardwon.retrieval.indexes import indexes
+from hardwon.retrieval.meaning import Passage
+from hardwon.retrieval.ranking import Question, alike, rank
+from hardwon.retrieval.search import Hit, active_in, ask, hits, in_context
+from hardwon.retrieval.words import terms
+from hardwon.secrets import mask
+from hardwon.settings import settings
+
+# Entries this close are mostly one statement in two wordings, or differ only in a number or a "not".
+_ALIKE = 0.8
+_MOST_ALIKE = 5
+_HINT_CLOSENESS, _HINT_SHARE = 0.6, 0.3
+_PASS_PATIENCE = 30.0
+
+
+async def near(actor: Actor, draft: Draft) -> list[Entry]:
+    """What the write policy holds a machine's draft against: entries in its context that are active, or that a person
+    archived. Empty for a person, and without vectors: shared words alone are too little to refuse a write on."""
+    if not actor.is_machine or indexes().embedder.meaning() is None:
+        return []
+    index = await indexes().fresh(actor.organisation_id, None)
+    question = await _about(draft.title, draft.description, draft.body)
+    await indexes().settle(actor.organisation_id)
+    scope_ids = Context.of(actor).scope_ids
+    ids = alike(index, question, index.within(scope_ids, Trait.ACTIVE | Trait.REJECTED), _ALIKE)
+    # Those that the caller has answered for must not hide the next.
+    ids = ids[: _MOST_ALIKE + min(len(draft.distinct_from), settings().limit_page)]
+    found = await sql.by_ids(Entry, ids)
+    return [found[id] for id in ids if found[id].scope_id in scope_ids]
+
+
+async def hints(
+    actor: Actor, context: Context, title: str, description: str, body: str, exclude_id: str | None, first: int
+) -> list[Hit]:
+    """What someone who is writing this text may rather want to edit."""
+    if not page_size(first):
+        return []
+    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    question = await _about(title, description, body)
+    ranked = rank(index, question, index.within(context.scope_ids) & ~index.among([exclude_id or ""]), first)
+    close = [
+        each
+        for each in ranked
+        if (each.share >= _HINT_SHARE and each.terms > 1 if each.closeness is None else each.closeness >= _HINT_CLOSENESS)
+    ]
+    return hits(close, await in_context(actor, context, [each.id for each in close]))
+
+
+async def nearest(organisation_id: str, scope_ids: Collection[str], subject: str | Entry, first: int) -> list[Hit]:
+    """For passes: the active entries of these scopes, nearest first, however far. An entry is not its own neighbour."""
+    index = await _complete(organisation_id)
+    if isinstance(subject, str):
+        question, itself = await ask(subject), []
+    else:
+        question, itself = await _about_entry(index, subject), [subject.id]
+    ranked = rank(index, question, index.within(scope_ids) & ~index.among(itself), first) if first else []
+    return hits(ranked, await active_in(scope_ids, [each.id for each in ranked]))
+
+
+async def _complete(organisation_id: str) -> Index:
+    """A pass is in no hurry, so it waits a while for the model and for missing vectors."""
+    held = indexes()
+    await held.embedder.wait(_PASS_PATIENCE)
+    index = await held.fresh(organisation_id, None)
+    await held.settle(organisation_id, _PASS_PATIENCE)
+    return index
+
+
+async def _about_entry(index: Index, entry: Entry) -> Question:
+    passage, meaning = Passage.of(entry.title, entry.description, entry.body), indexes().embedder.meaning()
+    row = index.rows.get(entry.id)
+    indexed = meaning and meaning.key == index.vector_key and row is not None and index.digests[row] == passage.digest()
+    if indexed and row is not None and (vector := index.vectors.get(row)) is not None:
+        return Question(terms(passage.text), vector, meaning)
+    return await _about(entry.title, entry.description, entry.body)
+
+
+async def _about(title: str, description: str, body: str) -> Question:
+    # This text has passed no check yet, and the model may be someone else's.
+    title, description, body = (mask(text[: settings().limit_body]) for text in (title, description, body))
+    passage, embedder = Passage.of(title[: settings().limit_title], description, body), indexes().embedder
+    meaning = embedder.meaning()
+    return Question(terms(passage.text), await embedder.of_passage(meaning, passage) if meaning else None, meaning)

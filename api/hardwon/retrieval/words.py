@@ -1,0 +1,63 @@
+"""Turns text in any script into the terms that keyword search compares."""
+
+import unicodedata
+
+import regex
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+from hardwon.core.text import storable
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+
+_UNSPACED_RUN = regex.compile(f"[{UNSPACED}]+")
+_HAN = regex.compile(r"\p{Han}")
+_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}\p{Arabic}]\p{Mn}*)\p{Mn}|(?<=[еЕ])\u0308")
+_JOINED = regex.compile(r"\b[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+")
+_CAMEL = regex.compile(r"\b\w*?[a-z][A-Z]\w*")
+_HUMP = regex.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_NO_JOINTS = str.maketrans("", "", "-_.")
+# `C++` and `C#` are not `C`.
+_WORD = r"[\p{L}\p{M}\p{N}]+(?:\+\+|#)?"
+
+
+def _analyzer(*filters: Filter) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.regex(_WORD))
+    for each in (Filter.remove_long(80), Filter.lowercase(), *filters):
+        builder = builder.filter(each)
+    return builder.build()
+
+
+_PLAIN = _analyzer()
+# Each stemmer leaves the other's script alone, so no language has to be guessed.
+_STEMS = _analyzer(
+    Filter.stopword("english"), Filter.stopword("russian"), Filter.stemmer("english"), Filter.stemmer("russian")
+)
+
+
+def terms(text: str) -> list[str]:
+    """Stems, without stop words. An identifier counts whole and in parts: `node-gyp`, `nodegyp` and `NodeGyp` meet."""
+    text = _spaced(text)
+    joined = " ".join(_JOINED.findall(text)).translate(_NO_JOINTS)
+    humps = _HUMP.sub(" ", " ".join(_CAMEL.findall(text)))
+    return _STEMS.analyze(f"{text} {joined} {humps}")
+
+
+def unfinished_word(text: str) -> str:
+    """The word that someone is still typing, if the text ends in one."""
+    words = _PLAIN.analyze(_spaced(text)) if text[-1:].isalnum() else []
+    return words[-1] if words else ""
+
+
+def _spaced(text: str) -> str:
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKD", storable(text))
+    text = unicodedata.normalize("NFC", _ACCENT.sub("", text)).replace("ß", "ss")
+    return _UNSPACED_RUN.sub(_pairs, text)
+
+
+def _pairs(match: regex.Match[str]) -> str:
+    """Scripts without spaces are indexed as overlapping pairs. A Han character is also a word by itself."""
+    run = match[0]
+    pairs = [run[at : at + 2] for at in range(len(run) - 1)] or [run]
+    return f" {' '.join(pairs + _HAN.findall(run))} "
