@@ -95,7 +95,9 @@ def texts_of(path):
     text = path.read_text()
     if path.suffix == ".md":
         return text.split("\n\n")
-    return strings([json.loads(line) for line in text.splitlines() if line] if path.suffix == ".jsonl" else json.loads(text))
+    return strings(
+        [json.loads(line) for line in text.splitlines() if line] if path.suffix == ".jsonl" else json.loads(text)
+    )
 
 
 def disguised(text):
@@ -108,7 +110,9 @@ def disguised(text):
 @needs_samples
 def test_real_failures_meet_their_own_triggers_and_no_others():
     sessions = json.loads((SAMPLES / "transcripts/labels.json").read_text())["sessions"]
-    triggers = [each["trigger_output"] for one in sessions.values() for each in one["lessons"] if each.get("trigger_output")]
+    triggers = [
+        each["trigger_output"] for one in sessions.values() for each in one["lessons"] if each.get("trigger_output")
+    ]
     failures = {
         text
         for name in sessions

@@ -82,4 +82,6 @@ class Query:
         max_characters: int = 9_000,
     ) -> recalling.Recollection:
         within = await _context(info, context)
-        return await recalling.recall_text(info.context.actor, within, _situation(situation), known or (), max_characters)
+        return await recalling.recall_text(
+            info.context.actor, within, _situation(situation), known or (), max_characters
+        )

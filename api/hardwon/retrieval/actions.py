@@ -28,7 +28,9 @@ async def _upsert(rows: Sequence[EntryVector] | Sequence[EntryRead], update: str
         for start in range(0, len(table), _ROWS_A_STATEMENT):
             part = table[start : start + _ROWS_A_STATEMENT]
             marks = ", ".join(f"({sql.marks(names, 1 + at * len(names))})" for at in range(len(part)))
-            statement = f"INSERT INTO {meta.db_table} ({columns}) VALUES {marks} ON CONFLICT (id) DO UPDATE SET {update}"
+            statement = (
+                f"INSERT INTO {meta.db_table} ({columns}) VALUES {marks} ON CONFLICT (id) DO UPDATE SET {update}"
+            )
             await sql.rows(statement, *(value for row in part for value in row))
 
     await transact_unowned(write)

@@ -67,7 +67,10 @@ async def _embed(index: Index, rows: set[int], embedder: Embedder, meaning: Mean
         return False
     packed = dict(zip(passages, map(pack, vectors), strict=True))
     await store_vectors(
-        [EntryVector(id=index.ids[row], model=meaning.key, digest=index.digests[row], vector=each) for row, each in packed.items()]
+        [
+            EntryVector(id=index.ids[row], model=meaning.key, digest=index.digests[row], vector=each)
+            for row, each in packed.items()
+        ]
     )
     if meaning.key == index.vector_key:
         _put(index, packed)

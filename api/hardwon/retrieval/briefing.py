@@ -64,7 +64,10 @@ async def _make(index: Index, context: Context, topic: str, limit: int) -> Brief
     relevant = [hit.id for hit in rank(index, Question(terms(topic)), mask, _MOST_RELEVANT)] if topic else []
     rules = upfront & index.having(Trait.RULE)
     people = upfront & ~rules & index.having(Trait.BY_PERSON)
-    groups = [_first(index, context, each, relevant, limit) for each in (rules, people, upfront & ~rules & ~people, mask & ~upfront)]
+    groups = [
+        _first(index, context, each, relevant, limit)
+        for each in (rules, people, upfront & ~rules & ~people, mask & ~upfront)
+    ]
     *tiers, others = [await active_in(context.scope_ids, ids) for ids in groups]
     page = briefing_page(tiers, others, total, total_upfront, limit)
     full_ids = [entry.id for entry in page.whole]

@@ -15,7 +15,7 @@ from typing import Any
 import orjson
 
 from hardwon.core import sql
-from hardwon.core.background import logging_failure, repeat
+from hardwon.core.background import alongside, cancel, logging_failure, repeat
 from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType
 from hardwon.retrieval import backfill, reads
 from hardwon.retrieval.embedder import Embedder
@@ -71,10 +71,7 @@ class Indexes:
                 await self.fresh(organisation_id, seq)
 
     async def close(self) -> None:
-        filling = [held.filling for held in self._held.values() if held.filling]
-        for organisation_id in list(self._held):
-            self._drop(organisation_id)
-        await asyncio.gather(*filling, return_exceptions=True)
+        await cancel([held.filling for held in self._held.values() if held.filling])
         self.embedder.close()
 
     async def _level(self, organisation_id: str, held: _Held, seq: int | None) -> None:
@@ -97,7 +94,9 @@ class Indexes:
         return sum(len(held.index) for held in self._held.values())
 
     def _make_room(self, keep: str) -> None:
-        while self._size() > settings().index_entries and (oldest := next((id for id in self._held if id != keep), None)):
+        while self._size() > settings().index_entries and (
+            oldest := next((id for id in self._held if id != keep), None)
+        ):
             self._drop(oldest)
 
     def _drop(self, organisation_id: str) -> None:
@@ -112,14 +111,11 @@ def indexes() -> Indexes:
 
 @asynccontextmanager
 async def running() -> AsyncIterator[None]:
-    """For the life of a server. Starting waits for nothing: the model and the indexes load in the background."""
-    chores = [asyncio.create_task(repeat(chore, _FOLLOW_SECONDS)) for chore in (indexes().follow, reads.flush)]
+    """For the life of a process. Starting waits for nothing: the model and the indexes load in the background."""
     try:
-        yield
+        async with alongside(repeat(indexes().follow, _FOLLOW_SECONDS), repeat(reads.flush, _FOLLOW_SECONDS)):
+            yield
     finally:
-        for chore in chores:
-            chore.cancel()
-        await asyncio.gather(*chores, return_exceptions=True)
         await indexes().close()
         indexes.cache_clear()
         await logging_failure(reads.flush())
@@ -137,7 +133,9 @@ async def _catch_up(index: Index, organisation_id: str) -> None:
 
 
 def _document(*row: Any) -> Document:
-    id, seq, scope_id, project_id, name, title, description, body, triggers, state, archiver, kind, author, upfront = row
+    id, seq, scope_id, project_id, name, title, description, body, triggers, state, archiver, kind, author, upfront = (
+        row
+    )
     active = state == EntryState.ACTIVE
     held = {
         Trait.ACTIVE: active,
@@ -149,4 +147,16 @@ def _document(*row: Any) -> Document:
     }
     traits = sum(trait for trait, holds in held.items() if holds)
     calls = orjson.loads(triggers)
-    return Document(id, seq, scope_id, project_id, traits, name, title, description, body, tuple(calls["paths"]), tuple(calls["errors"]))
+    return Document(
+        id,
+        seq,
+        scope_id,
+        project_id,
+        traits,
+        name,
+        title,
+        description,
+        body,
+        tuple(calls["paths"]),
+        tuple(calls["errors"]),
+    )

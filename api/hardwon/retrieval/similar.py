@@ -5,9 +5,10 @@ from collections.abc import Collection
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql
 from hardwon.core.paging import page_size
+from hardwon.entries.actions.create import create_entry
 from hardwon.entries.drafts import Draft
 from hardwon.entries.models import Entry
-from hardwon.entries.places import Context
+from hardwon.entries.places import Context, Target
 from hardwon.retrieval.index import Index, Trait
 from hardwon.retrieval.indexes import indexes
 from hardwon.retrieval.meaning import Passage
@@ -24,6 +25,10 @@ _HINT_CLOSENESS, _HINT_SHARE = 0.6, 0.3
 _PASS_PATIENCE = 30.0
 
 
+async def create_unless_similar(actor: Actor, draft: Draft, target: Target | None) -> Entry:
+    return await create_entry(actor, draft, target, await near(actor, draft))
+
+
 async def near(actor: Actor, draft: Draft) -> list[Entry]:
     """What the write policy holds a machine's draft against: entries in its context that are active, or that a person
     archived. Empty for a person, and without vectors: shared words alone are too little to refuse a write on."""
@@ -33,9 +38,7 @@ async def near(actor: Actor, draft: Draft) -> list[Entry]:
     question = await _about(draft.title, draft.description, draft.body)
     await indexes().settle(actor.organisation_id)
     scope_ids = Context.of(actor).scope_ids
-    ids = alike(index, question, index.within(scope_ids, Trait.ACTIVE | Trait.REJECTED), _ALIKE)
-    # Those that the caller has answered for must not hide the next.
-    ids = ids[: _MOST_ALIKE + min(len(draft.distinct_from), settings().limit_page)]
+    ids = alike(index, question, index.within(scope_ids, Trait.ACTIVE | Trait.REJECTED), _ALIKE)[:_MOST_ALIKE]
     found = await sql.by_ids(Entry, ids)
     return [found[id] for id in ids if found[id].scope_id in scope_ids]
 
@@ -52,7 +55,11 @@ async def hints(
     close = [
         each
         for each in ranked
-        if (each.share >= _HINT_SHARE and each.terms > 1 if each.closeness is None else each.closeness >= _HINT_CLOSENESS)
+        if (
+            each.share >= _HINT_SHARE and each.terms > 1
+            if each.closeness is None
+            else each.closeness >= _HINT_CLOSENESS
+        )
     ]
     return hits(close, await in_context(actor, context, [each.id for each in close]))
 
