@@ -7,6 +7,7 @@ from hardwon.core import background, database, transport
 from hardwon.core.migrating import migrate
 from hardwon.passes import feed
 from hardwon.passes.actions.leases import sweep_passes
+from hardwon.retrieval import indexes
 from hardwon.settings import settings
 from hardwon.work.actions.audits import finish_idle_audits
 
@@ -30,6 +31,7 @@ async def running() -> AsyncIterator[None]:
     period = min(settings().pass_lease_seconds / 4, _SWEEP_SECONDS)
     async with (
         storage(),
+        indexes.running(),
         background.alongside(
             transport.listen(feed.hear),
             background.repeat(sweep_passes, period),

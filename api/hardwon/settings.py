@@ -23,6 +23,10 @@ class Settings(BaseSettings):
     model_base_url: str | None = None
     model_api_key: str | None = Field(None, repr=False)
     model_window: PositiveInt | None = None
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_base_url: str | None = None
+    embedding_api_key: str | None = Field(None, repr=False)
+    index_entries: PositiveInt = 250_000
     pass_lease_seconds: PositiveFloat = 60
     worker_jobs: PositiveInt = 10
 

@@ -6,20 +6,24 @@ from strawberry import ID
 from hardwon.accounts.actor import Permission
 from hardwon.core.paging import Page, page
 from hardwon.entries import models, queries
-from hardwon.entries.actions import change, create
+from hardwon.entries.actions import change
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import given, mutation, query
 from hardwon.graphql.types.entries import Entry
 from hardwon.graphql.types.inputs import EntryCreateInput, EntryFilter, EntryUpdateInput, ScopeInput
 from hardwon.graphql.types.paging import Connection
 from hardwon.graphql.types.payloads import EntryPayload
+from hardwon.retrieval import reads
+from hardwon.retrieval.similar import create_unless_similar
 
 
 @strawberry.type
 class Query:
     @query(Permission.READ, Entry | None, "An entry by its id.")
     async def entry(self, info: Info, id: ID) -> models.Entry | None:
-        return await queries.find_entry(info.context.actor, id)
+        if entry := await queries.find_entry(info.context.actor, id):
+            reads.record(info.context.actor, [entry.id])
+        return entry
 
     @query(Permission.READ, Connection[Entry], "Most recently changed first.")
     async def entries(
@@ -32,7 +36,7 @@ class Query:
 class Mutation:
     @mutation(Permission.WRITE, EntryPayload, "Writes an entry.")
     async def entry_create(self, info: Info, input: EntryCreateInput) -> models.Entry:
-        return await create.create_entry(info.context.actor, input.draft(), input.target())
+        return await create_unless_similar(info.context.actor, input.draft(), input.target())
 
     @mutation(Permission.WRITE, EntryPayload, "Changes it. A person who rewrites the AI's entry becomes its author.")
     async def entry_update(self, info: Info, id: ID, expected_version: int, input: EntryUpdateInput) -> models.Entry:

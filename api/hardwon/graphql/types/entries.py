@@ -17,8 +17,11 @@ from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query
 from hardwon.graphql.types.accounts import Person, Project, Space, person_field, project_field
 from hardwon.graphql.types.paging import Connection
+from hardwon.graphql.types.reads import EntryReader
 from hardwon.graphql.types.work import Task, task_field
 from hardwon.journal.models import AuditAction, AuditEvent
+from hardwon.retrieval import reads
+from hardwon.retrieval.models import EntryRead
 
 
 @strawberry.type(description="Whom an entry reaches.")
@@ -145,6 +148,11 @@ class Entry(Written):
     @staticmethod
     async def revisions(entry: Parent[models.Entry], first: int = 50, after: str | None = None) -> Page[AuditEvent]:
         return await page(queries.history(entry), first, after)
+
+    @query(Permission.OBSERVE, list[EntryReader], "The runs and assistants that got its whole text, latest first.")
+    @staticmethod
+    async def readers(entry: Parent[models.Entry], info: Info, first: int = 20) -> list[EntryRead]:
+        return info.context.counted(await reads.readers(info.context.actor, entry, first))
 
 
 async def visible_entry(id: str, info: Info) -> models.Entry | None:
