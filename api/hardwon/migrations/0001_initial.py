@@ -26,12 +26,53 @@ from hardwon.entries.models import no_triggers
 from hardwon.journal.models import AuditAction
 from hardwon.passes.models import BoundaryState
 from hardwon.proposals.models import ProposalKind
+from hardwon.retrieval.models import ReadKind
 
 
 class Migration(migrations.Migration):
     initial = True
 
     operations = [
+        ops.CreateModel(
+            name="EntryRead",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                ("entry_id", Text(generated=False, null=False, unique=False)),
+                ("via", Choice(kind=ReadKind)),
+                ("actor_kind", Choice(kind=ActorKind)),
+                ("token_id", Text(generated=False, null=False, unique=False)),
+                ("person_id", Text(null=True, generated=False, unique=False)),
+                ("project_id", Text(null=True, generated=False, unique=False)),
+                ("task_id", Text(null=True, generated=False, unique=False)),
+                ("stage", Text(null=True, generated=False, unique=False)),
+                ("count", fields.BigIntField(default=0)),
+                ("last_read_at", Moment(default=now, generated=False, null=False, unique=False)),
+            ],
+            options={
+                "table": "entry_read",
+                "app": "hardwon",
+                "indexes": [Index(fields=["entry_id", "last_read_at"])],
+                "pk_attr": "id",
+                "table_description": "All the times that one run or assistant got one entry's whole text in one way, in one project.",
+            },
+            bases=["Row"],
+        ),
+        ops.CreateModel(
+            name="EntryVector",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                ("model", Text(generated=False, null=False, unique=False)),
+                ("digest", fields.BigIntField(default=0)),
+                ("vector", fields.BinaryField()),
+            ],
+            options={
+                "table": "entry_vector",
+                "app": "hardwon",
+                "pk_attr": "id",
+                "table_description": "It has its entry's id. Losing one costs only the time to compute it again.",
+            },
+            bases=["Row"],
+        ),
         ops.CreateModel(
             name="Organisation",
             fields=[
