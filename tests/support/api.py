@@ -72,11 +72,11 @@ class Api:
     def request(self, method, path, headers=None, **options):
         return _http.request(method, self.url + path, headers=self.headers | (headers or {}), **options)
 
-    def post(self, query, **variables):
+    def post(self, query, /, **variables):
         body = json.dumps({"query": query, "variables": variables})
         return self.request("POST", "/graphql", {"Content-Type": "application/json"}, content=body)
 
-    def execute(self, query, **variables):
+    def execute(self, query, /, **variables):
         answer = self.post(query, **variables).json()
         if errors := answer.get("errors"):
             assert errors[0]["extensions"]["code"] != "INTERNAL", errors
