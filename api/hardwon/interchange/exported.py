@@ -26,7 +26,7 @@ def file_name(name: str) -> str:
 def write(item: Item, origin: str, author: str) -> str:
     """`origin` names the scope that the entry is from, such as "project api"."""
     content = item.content
-    triggers = {key: list(texts) for key, texts in (("paths", content.paths), ("errors", content.errors)) if texts}
+    triggers = {key: texts for key, texts in content.triggers.items() if texts}
     # Editors and git change line ends and the space around a file's text. A quoted value survives that.
     quoted = "\r" in content.body or content.body != trimmed(content.body)
     fields = {

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from hardwon.core.kinds import EntryType
+from hardwon.core.text import one_line
 from hardwon.interchange import pointers, values
 from hardwon.interchange.front_matter import Fields, table_of, text_of, texts_of
 from hardwon.interchange.items import (
@@ -41,7 +42,7 @@ class _Guide:
     fields: Fields
 
     def text(self, key: str) -> str:
-        return values.one_line(text_of(self.fields.get(key)))
+        return one_line(text_of(self.fields.get(key)))
 
     @cached_property
     def stated_type(self) -> str:
@@ -77,7 +78,7 @@ class _Guide:
         if " " in name or self.text("title"):
             return name
         stem = name or PurePosixPath(self.source.path).name.partition(".")[0]
-        words = values.one_line(re.sub(r"[-_]", " ", stem))
+        words = one_line(re.sub(r"[-_]", " ", stem))
         if _FILE_NAME.fullmatch(words):
             return f"Guidelines for {self.source.folder}" if self.source.folder else "General guidelines"
         return words[0].upper() + words[1:]
@@ -146,7 +147,7 @@ def _within(folder: str, glob: str) -> str:
 
 
 def _label(heading: str) -> str:
-    return "" if _FILE_NAME.fullmatch(heading) else values.without_bold(values.one_line(heading[:1000]))
+    return "" if _FILE_NAME.fullmatch(heading) else values.without_bold(one_line(heading[:1000]))
 
 
 def _contents(guide: _Guide, section: Section, *, first: bool) -> Iterator[Content]:

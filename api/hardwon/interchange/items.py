@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.core.kinds import EntryType
 
+# A server's default limits. Sections are cut to these everywhere, so that each file always gives the same items.
 TITLE_LIMIT = 120
 DESCRIPTION_LIMIT = 300
 BODY_LIMIT = 20_000
@@ -30,11 +31,12 @@ class Content:
     paths: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
 
-    def fields(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.__slots__}
+    @property
+    def triggers(self) -> dict[str, list[str]]:
+        return {"paths": list(self.paths), "errors": list(self.errors)}
 
     def checksum(self) -> str:
-        return digest(*self.fields().values())
+        return digest(*(getattr(self, name) for name in self.__slots__))
 
 
 @dataclass(frozen=True, slots=True)

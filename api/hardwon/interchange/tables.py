@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from hardwon.core.kinds import EntryType
+from hardwon.core.text import one_line
 from hardwon.interchange import values
 from hardwon.interchange.items import Content, Item, Reading, Skipped, Unreadable, keyed
 from hardwon.interchange.layout import Source
@@ -93,8 +94,8 @@ def _content(row: dict[str, str]) -> Content:
     description = row.get("description") if row.get("body") else None
     return Content(
         values.required_type(row.get("type") or EntryType.FACT),
-        values.one_line(row["title"]),
-        values.one_line(description or values.summary(body)),
+        one_line(row["title"]),
+        one_line(description or values.summary(body)),
         body,
         upfront=values.flag(row.get("upfront", ""), "upfront"),
         permanent=values.flag(row.get("permanent", ""), "permanent"),

@@ -3,6 +3,7 @@
 import re
 
 from hardwon.core.kinds import EntryType
+from hardwon.core.text import one_line
 from hardwon.interchange.items import Unreadable
 
 _YES = {"true", "yes", "y", "on", "1", "x", "✓"}
@@ -40,10 +41,6 @@ def globs(texts: list[str]) -> tuple[str, ...]:
         listed = text[1:-1] if re.fullmatch(r"\[[^\]]*+\]", text) else text
         found += [glob.strip(" \t\"'").removeprefix("./") for glob in _GLOB.findall(listed)]
     return tuple(dict.fromkeys(filter(None, found)))
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def clip(text: str, limit: int) -> str:

@@ -43,18 +43,21 @@ async def record_refusal(actor: Actor, code: ErrorCode, entry: Entry | None = No
     await record(actor, AuditAction.WRITE_REFUSED, summary, code=code, project_id=project_id, entry_id=entry_id)
 
 
+async def audit_refusal(actor: Actor, refusal: Refusal) -> None:
+    """Audits whatever the AI is refused, and anyone's attempt to store a secret."""
+    if actor.is_machine or refusal.code is ErrorCode.SECRET_DETECTED:
+        await record_refusal(actor, refusal.code, refusal.entry)
+
+
 def audit_refusals(
     function: Callable[Concatenate[Actor, P], Awaitable[T]],
 ) -> Callable[Concatenate[Actor, P], Coroutine[Any, Any, T]]:
-    """Audits whatever the AI is refused, and anyone's attempt to store a secret."""
-
     @wraps(function)
     async def run(actor: Actor, /, *args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return await function(actor, *args, **kwargs)
         except Refusal as refusal:
-            if actor.is_machine or refusal.code is ErrorCode.SECRET_DETECTED:
-                await record_refusal(actor, refusal.code, refusal.entry)
+            await audit_refusal(actor, refusal)
             raise
 
     return run

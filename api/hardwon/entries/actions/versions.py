@@ -26,10 +26,10 @@ async def save_version(actor: Actor, entry: Entry, what: AuditAction, reason: st
     return entry
 
 
-async def save_new(actor: Actor, entries: Sequence[Entry]) -> None:
-    """Many first versions in three statements."""
-    steps = [_advance(actor, entry, AuditAction.ENTRY_CREATED, None) for entry in entries]
-    await Entry.bulk_create(entries)
+async def save_new(actor: Actor, entries: Sequence[tuple[Entry, str | None]]) -> None:
+    """Many first versions, each with its reason, in three statements."""
+    steps = [_advance(actor, entry, AuditAction.ENTRY_CREATED, reason) for entry, reason in entries]
+    await Entry.bulk_create([entry for entry, _ in entries])
     await AuditEvent.bulk_create([change for change, _ in steps])
     await Revision.bulk_create([revision for _, revision in steps])
 

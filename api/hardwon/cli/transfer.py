@@ -1,0 +1,138 @@
+"""`hardwon import` and `hardwon export`."""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hardwon.cli.access import Project, as_person, as_reader
+from hardwon.cli.output import AsJson, print_json, say
+from hardwon.client import ClientError, transfer
+from hardwon.interchange import agents_md, disk, folder
+
+Space = Annotated[str | None, typer.Option("--space", metavar="KEY", help="A space, in place of a project.")]
+Organisation = Annotated[bool, typer.Option("--organisation", help="The organisation, in place of a project.")]
+
+_WORDS = {"CREATED": "new", "UPDATED": "updated", "PROPOSED": "proposed", "UNCHANGED": "unchanged"}
+_LISTED = 200
+_LISTED_PLACES = 10
+
+
+def import_entries(
+    paths: Annotated[list[Path], typer.Argument(exists=True, metavar="PATH...", help="Repositories, folders, files.")],
+    project: Project = None,
+    space: Space = None,
+    organisation: Organisation = False,
+    everything: Annotated[bool, typer.Option("--all", help="In a repository, read every Markdown and CSV.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and save nothing.")] = False,
+    json: AsJson = False,
+) -> None:
+    """Import AGENTS.md, CLAUDE.md, editors' rules, agents' memory, Markdown, CSV or an export.
+
+    Importing again updates what changed in the files, and keeps edits made in Hardwon.
+    """
+    server = as_person()
+    scope = transfer.find_scope(server, project, space, organisation)
+    reading = disk.read_paths(paths, everything=everything)
+    results: list[dict[str, Any]] = []
+    label = "Checking" if dry_run else "Importing"
+    quiet = not sys.stderr.isatty()
+    with typer.progressbar(length=len(reading.items), label=label, show_pos=True, file=sys.stderr, hidden=quiet) as bar:
+        try:
+            for batch in transfer.send(server, scope, reading.items, dry_run):
+                results += batch
+                bar.update(len(batch))
+        except ClientError as error:
+            if dry_run or not results:
+                raise
+            raise ClientError(f"{error} {len(results):,} were done; importing again adds only the rest.") from error
+
+    entries, skipped = [], [{**asdict(skip), "outcome": "SKIPPED", "code": None} for skip in reading.skipped]
+    for item, result in zip(reading.items, results, strict=True):
+        told = {name: result[name] for name in ("outcome", "reason")}
+        if result["outcome"] in ("SKIPPED", "UNCHANGED"):
+            title = None if result["code"] in ("SECRET_DETECTED", "LIMIT_EXCEEDED") else item.content.title
+            skipped.append({"file": item.file, "line": item.line, "title": title, "code": result["code"], **told})
+        else:
+            entries.append({"id": result["entryId"], **transfer.fields(item), "name": result["name"], **told})
+    if json:
+        print_json({"entries": entries, "skipped": skipped})
+    else:
+        _report(entries, skipped, scope, dry_run)
+
+
+def _report(entries: list[dict[str, Any]], skipped: list[dict[str, Any]], scope: transfer.Scope, dry_run: bool) -> None:
+    def place(row: dict[str, Any]) -> str:
+        return f"{row['file']}:{row['line']}" if row["line"] else str(row["file"])
+
+    for index, entry in enumerate(entries):
+        if index < _LISTED or entry["reason"]:
+            say(f"{_WORDS[entry['outcome']]:9}{entry['title']}  ({place(entry)})  {entry['reason'] or ''}".rstrip())
+    if len(entries) > _LISTED:
+        say(f"... {len(entries):,} in all; --json lists each.")
+    by_reason = defaultdict(list)
+    for row in skipped:
+        if row["outcome"] == "SKIPPED":
+            by_reason[row["reason"]].append(f"{row['title']}  ({place(row)})" if row["title"] else place(row))
+    for reason, places in by_reason.items():
+        for each in places[:_LISTED_PLACES]:
+            say(f"{'skipped':9}{each}")
+        if len(places) > _LISTED_PLACES:
+            say(f"{'skipped':9}{len(places) - _LISTED_PLACES:,} more; --json lists each.")
+        say(f"{'':11}{reason}")
+
+    counts = Counter(row["outcome"] for row in (*entries, *skipped))
+    words = {**_WORDS, "SKIPPED": "skipped"}
+    tally = ", ".join(f"{counts[outcome]:,} {word}" for outcome, word in words.items() if counts[outcome])
+    say(f"{scope.label.capitalize()}: {tally}.{' This was a dry run: nothing was saved.' if dry_run else ''}")
+    if counts["PROPOSED"] and not dry_run:
+        say("What an agent wrote waits in the inbox until a person accepts it.")
+
+
+def export_entries(
+    path: Annotated[Path | None, typer.Argument(metavar="DIR", help="The folder to write to.")] = None,
+    project: Project = None,
+    space: Space = None,
+    organisation: Organisation = False,
+    one_file: Annotated[
+        bool,
+        typer.Option(
+            "--agents-md",
+            help="Write one file for agents without MCP, with the organisation's entries too: "
+            "DIR/AGENTS.md, a named .md file, or standard output.",
+        ),
+    ] = False,
+    json: AsJson = False,
+) -> None:
+    """Write the active entries as Markdown files that `hardwon import` reads back."""
+    if not path and (json or not one_file):
+        raise ClientError("Name the folder to write to.")
+    server = as_reader()
+    scope = transfer.find_scope(server, project, space, organisation)
+    entries = transfer.fetch(server, scope)
+    removed = []
+    if one_file:
+        if not organisation:
+            entries += transfer.fetch(server, transfer.find_scope(server, None, None, organisation=True))
+        text = agents_md.write(scope.name, map(transfer.as_item, entries))
+        if not path:
+            return say(text.removesuffix("\n"))
+        path = path if path.suffix.lower() == ".md" else path / "AGENTS.md"
+        folder.write_agents_md(path, text)
+    elif path:
+        removed = folder.write_folder(path, scope.label, ((transfer.as_item(e), _author(e)) for e in entries))
+    if json:
+        return print_json({"entries": entries, "skipped": []})
+    for name in removed:
+        say(f"Removed {name}: its entry is archived or has moved.")
+    return say(f"Wrote {len(entries):,} {'entry' if len(entries) == 1 else 'entries'} to {path}.")
+
+
+def _author(entry: dict[str, Any]) -> str:
+    author = entry["author"]
+    return (
+        f"AI ({author['stage']})" if author["kind"] == "AI" else str((author["person"] or {}).get("name", "A person"))
+    )

@@ -1,0 +1,124 @@
+"""Files and items on their way in."""
+
+import strawberry
+from strawberry import ID
+
+from hardwon.core.errors import ErrorCode
+from hardwon.core.kinds import EntryType
+from hardwon.graphql.fields import derived, doc, optional
+from hardwon.graphql.types.entries import Entry, Triggers
+from hardwon.graphql.types.inputs import TriggersInput
+from hardwon.graphql.types.payloads import Payload
+from hardwon.imports.actions import ImportOutcome
+from hardwon.interchange.items import Content, Item
+
+_KEY = "Stands for the file and the heading or row, so that the next import updates the same entry."
+_BODY_KEY = "Stands for the file and the body, so that a changed heading updates the same entry."
+_AGENT_WRITTEN = "Whether it is an agent's memory, which arrives as a proposal."
+_EXPORTED_AS = "For a file from an export, the entry's checksum at that time."
+
+
+@strawberry.input(description="A file to read.")
+class ImportFileInput:
+    path: str = doc("Its name, or its path starting with the name of the folder that was dropped.")
+    content: str = doc("Its bytes, in Base64.")
+
+
+@strawberry.input(description="A section or row of a file, as `importRead` gives it.")
+class ImportItemInput:
+    type: EntryType = doc("A rule, a fact or a pitfall.")
+    title: str = doc("Its title.")
+    description: str = doc("One line on what it says.")
+    body: str = doc("Its text, in Markdown.")
+    name: str | None = optional("Made from the title when left out, with a number if that is taken.")
+    upfront: bool | None = optional("Give it to the model in full at the start.")
+    permanent: bool | None = optional("Close it to every AI.")
+    triggers: TriggersInput | None = optional("What calls it up in full.")
+    review_reason: str | None = optional("Marks a new entry as needing review.")
+    agent_written: bool | None = optional(_AGENT_WRITTEN)
+    file: str | None = optional("The file, for the audit log.")
+    line: int | None = optional("The line at which it starts.")
+    key: str | None = optional(_KEY)
+    body_key: str | None = optional(_BODY_KEY)
+    exported_as: str | None = optional(_EXPORTED_AS)
+
+    def item(self) -> Item:
+        triggers = (self.triggers or TriggersInput()).triggers()
+        return Item(
+            Content(
+                self.type,
+                self.title,
+                self.description,
+                self.body,
+                upfront=bool(self.upfront),
+                permanent=bool(self.permanent),
+                paths=tuple(triggers["paths"]),
+                errors=tuple(triggers["errors"]),
+            ),
+            file=self.file or "",
+            line=self.line or 1,
+            name=self.name,
+            review_reason=self.review_reason,
+            agent_written=bool(self.agent_written),
+            key=self.key,
+            body_key=self.body_key,
+            exported_as=self.exported_as,
+        )
+
+
+@strawberry.type(description="A section or row of a file: a would-be entry.")
+class ImportItem:
+    type: EntryType = derived("A rule, a fact or a pitfall.", lambda item, _: item.content.type)
+    title: str = derived("Its title.", lambda item, _: item.content.title)
+    description: str = derived("One line on what it says.", lambda item, _: item.content.description)
+    body: str = derived("Its text, in Markdown.", lambda item, _: item.content.body)
+    name: str | None = doc("The name, where the file gives one.")
+    upfront: bool = derived("Whether the file says that it always applies.", lambda item, _: item.content.upfront)
+    permanent: bool = derived("Whether the file closes it to every AI.", lambda item, _: item.content.permanent)
+    triggers: Triggers = derived("What calls it up in full.", lambda item, _: item.content.triggers)
+    review_reason: str | None = doc("Why an exported entry was doubted.")
+    agent_written: bool = doc(_AGENT_WRITTEN)
+    file: str = doc("The file.")
+    line: int = doc("The line at which it starts.")
+    key: str | None = doc(_KEY)
+    body_key: str | None = doc(_BODY_KEY)
+    exported_as: str | None = doc(_EXPORTED_AS)
+
+
+@strawberry.type(description="A file, or a part of one, that is left out.")
+class ImportSkip:
+    file: str = doc("The file.")
+    line: int | None = doc("Where the part starts. Null for a whole file.")
+    title: str | None = doc("The part's heading.")
+    reason: str = doc("Why it is left out.")
+
+
+@strawberry.type(description="Which files of a folder to read.")
+class ImportChoice:
+    paths: list[str] = doc("The files to send to `importRead`.")
+    skipped: list[ImportSkip] = doc("The Markdown and CSV files that are passed over.")
+
+
+@strawberry.type(description="What some files hold.")
+class ImportReading:
+    items: list[ImportItem] = doc("The would-be entries.")
+    skipped: list[ImportSkip] = doc("What is left out.")
+
+
+@strawberry.type(description="What became of one item.")
+class ImportResult:
+    outcome: ImportOutcome = doc("What was done, or in a dry run would be.")
+    entry_id: ID | None = doc("Its entry, if one exists.")
+    name: str | None = doc("The name of its entry or proposal.")
+    reason: str | None = doc("Why it was skipped, or which part of it.")
+    code: ErrorCode | None = doc("The kind of refusal, if it was one.")
+
+
+@strawberry.type(description="The result of an import.")
+class ImportPayload(Payload):
+    results: list[ImportResult] = derived("One for each item, in order.", lambda outcome, _: outcome.value or [])
+
+
+@strawberry.type(description="The result of writing many entries. An error's `field` starts `entries`, then its index.")
+class EntriesPayload(Payload):
+    entries: list[Entry] = derived("Those that were written, in order.", lambda outcome, _: outcome.value or [])

@@ -1,0 +1,1 @@
+"""Brings items that were read from files into the base, again and again."""
