@@ -193,6 +193,26 @@ class Migration(migrations.Migration):
             bases=["Written"],
         ),
         ops.CreateModel(
+            name="Origin",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                ("key", Text(null=True, generated=False, unique=False)),
+                ("body_key", Text(null=True, generated=False, unique=False)),
+                ("checksum", Text(generated=False, null=False, unique=False)),
+                ("base", Json(default=dict, generated=False, null=False, unique=False)),
+                ("entry_id", Text(null=True, generated=False, unique=False)),
+                ("proposal_id", Text(null=True, generated=False, unique=False)),
+            ],
+            options={
+                "table": "import_origin",
+                "app": "hardwon",
+                "indexes": [Index(fields=["key"]), Index(fields=["body_key"]), Index(fields=["checksum"])],
+                "pk_attr": "id",
+                "table_description": "Ties a section or row of a file to the entry or proposal that it became. It holds digests, never text.",
+            },
+            bases=["Row"],
+        ),
+        ops.CreateModel(
             name="Person",
             fields=[
                 ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
