@@ -1,6 +1,7 @@
 """What mutations answer with."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import strawberry
@@ -25,7 +26,10 @@ class UserError:
 
 @strawberry.type
 class Payload:
-    user_errors: list[UserError] = doc("Empty on success.")
+    # Copies, because GraphQL raises any exception that it is given as a value.
+    user_errors: list[UserError] = derived(
+        "Empty on success.", lambda outcome, _: [SimpleNamespace(**vars(each)) for each in outcome.user_errors]
+    )
 
 
 def result(description: str, read: Callable[[Any], Any] = lambda value: value, **options: Any) -> Any:
