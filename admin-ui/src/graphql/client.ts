@@ -1,6 +1,6 @@
 // The one GraphQL client. Whatever is on screen is asked for again after each change, so there is no cache to tend.
-import { Client, type CombinedError, type Exchange, fetchExchange, makeOperation, type Operation } from "urql";
-import { pipe, tap } from "wonka";
+import { Client, type CombinedError, type Exchange, fetchExchange, type Operation } from "urql";
+import { map, pipe, tap } from "wonka";
 import { createStore } from "@/ui/store";
 import { liveExchange, reconnected } from "./live";
 
@@ -21,36 +21,34 @@ export function explain(error: CombinedError) {
   return error.response ? `The server answered with status ${error.response.status}.` : "The server can't be reached.";
 }
 
+type Watched = { operation: Operation; asking: boolean; overtaken: boolean; data?: unknown };
+
+/** Asks every query on screen again when it goes stale, and keeps its last answer there when that fails. */
 const refreshExchange: Exchange = ({ client, forward }) => {
-  const watched = new Map<number, Operation>();
-  const inFlight = new Map<number, Operation | null>();
-  staleness.subscribe(() => {
-    for (const operation of watched.values()) {
-      // The client drops a repeat of a request in flight, whose answer may be from before the change.
-      const again = makeOperation("query", operation, { ...operation.context, requestPolicy: "network-only" });
-      if (inFlight.has(operation.key)) inFlight.set(operation.key, again);
-      else client.reexecuteOperation(again);
-    }
-  });
+  const watched = new Map<number, Watched>();
+  function askAgain(query: Watched) {
+    // The client would drop a repeat of a request in flight, whose answer may be from before the change.
+    if (query.asking) query.overtaken = true;
+    else if (watched.has(query.operation.key)) client.reexecuteOperation(query.operation);
+  }
+  staleness.subscribe(() => watched.forEach(askAgain));
   return (operations) =>
     pipe(
       operations,
       tap((operation) => {
-        if (operation.kind === "query") {
-          watched.set(operation.key, operation);
-          inFlight.set(operation.key, null);
-        } else if (operation.kind === "teardown") {
-          watched.delete(operation.key);
-          inFlight.delete(operation.key);
-        }
+        const { key, kind } = operation;
+        if (kind === "query") watched.set(key, { ...watched.get(key), operation, asking: true, overtaken: false });
+        else if (kind === "teardown") watched.delete(key);
       }),
       forward,
-      tap(({ operation, error }) => {
-        if (isSignedOut(error)) signedOut.set(true);
-        else if (!error && operation.kind === "query" && signedOut.get()) signedOut.set(false);
-        const again = inFlight.get(operation.key);
-        inFlight.delete(operation.key);
-        if (again) setTimeout(() => watched.has(again.key) && client.reexecuteOperation(again));
+      map((result) => {
+        if (isSignedOut(result.error)) signedOut.set(true);
+        const query = watched.get(result.operation.key);
+        if (!query) return result;
+        if (result.data) signedOut.set(false);
+        if (query.overtaken) setTimeout(askAgain, 0, query);
+        Object.assign(query, { asking: false, data: result.data ?? query.data });
+        return { ...result, data: query.data };
       }),
     );
 };

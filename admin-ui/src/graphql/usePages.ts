@@ -16,7 +16,9 @@ type Pages<D, C extends Connection> = {
 export function usePages<D, V extends AnyVariables, C extends Connection>(
   document: TypedDocumentNode<D, V>,
   variables: V,
-  pick: (data: D) => C,
+  pick: (data: D) => C | undefined,
+  /** Reads every page at once, for short lists that fill a menu. */
+  { all = false } = {},
 ) {
   const key = JSON.stringify(variables);
   const stale = staleness.useValue();
@@ -40,8 +42,8 @@ export function usePages<D, V extends AnyVariables, C extends Connection>(
           next = { ...(latest.current.pages.key === key ? latest.current.pages : from), error };
           break;
         }
-        const { nodes, pageInfo } = latest.current.pick(data);
-        const after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
+        const { nodes = [], pageInfo } = latest.current.pick(data) ?? {};
+        const after = pageInfo?.hasNextPage ? pageInfo.endCursor : null;
         next = { key, data: next.data ?? data, nodes: [...next.nodes, ...nodes], after };
       } while (next.after && next.nodes.length < count);
       latest.current.reading = null;
@@ -54,11 +56,11 @@ export function usePages<D, V extends AnyVariables, C extends Connection>(
   // biome-ignore lint/correctness/useExhaustiveDependencies: reads again whenever the screen goes stale
   useEffect(() => {
     const shown = latest.current.pages;
-    read({ key, nodes: [] }, shown.key === key ? shown.nodes.length : 0);
+    read({ key, nodes: [] }, all ? Number.POSITIVE_INFINITY : shown.key === key ? shown.nodes.length : 0);
     return () => {
       latest.current.reading = null;
     };
-  }, [read, key, stale]);
+  }, [read, key, stale, all]);
 
   const loadMore = useCallback(() => {
     if (pages.key === key && pages.after && !pages.error && !latest.current.reading) read(pages, 0);

@@ -1,12 +1,9 @@
 // The command palette: this screen's commands, every destination, and the entries that match.
 import { Modal, useMantineColorScheme } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
 import { useNavigate } from "@tanstack/react-router";
 import { ArrowRight, type LucideIcon, Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
-import { useQuery } from "urql";
 import { sections } from "@/features/settings/sections";
-import { PaletteSearchDocument } from "@/graphql/generated";
 import { type Command, currentCommands, runCommand } from "@/ui/commands";
 import { Keys } from "@/ui/Keys";
 import { closeOverlay } from "./overlay";
@@ -20,12 +17,6 @@ function useChoices(query: string): Choice[] {
   const navigate = useNavigate();
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const [onScreen] = useState(currentCommands);
-  const [settled] = useDebouncedValue(query, 100);
-  const [{ data }] = useQuery({
-    query: PaletteSearchDocument,
-    variables: { query: settled, projectId: project?.id },
-    pause: !settled,
-  });
   const commands: Choice[] = [
     ...onScreen.filter(({ keyboardOnly }) => !keyboardOnly),
     ...projects
@@ -38,11 +29,7 @@ function useChoices(query: string): Choice[] {
     { label: "Switch between the light and dark themes", run: toggleColorScheme },
   ];
   const words = query.toLowerCase().split(/\s+/);
-  const hits = (query && data?.search) || [];
-  return [
-    ...commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))),
-    ...hits.map(({ entry }) => ({ label: entry.title, run: () => navigate({ href: `/entries/${entry.id}` }) })),
-  ];
+  return [...commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)))];
 }
 
 export default function Palette() {

@@ -1,13 +1,13 @@
 // The frame around every signed-in screen.
 import { ActionIcon, Drawer } from "@mantine/core";
-import { useLocalStorage, useWindowEvent } from "@mantine/hooks";
+import { useWindowEvent } from "@mantine/hooks";
 import { Outlet, useNavigate, useParams } from "@tanstack/react-router";
 import { Menu, Search } from "lucide-react";
-import { lazy, Suspense, useEffect, useMemo } from "react";
-import { useQuery } from "urql";
+import { lazy, Suspense, useMemo } from "react";
 import { signedOut } from "@/graphql/client";
 import { SessionDocument } from "@/graphql/generated";
 import { connectionLost } from "@/graphql/live";
+import { usePages } from "@/graphql/usePages";
 import { handleKey, useCommands } from "@/ui/commands";
 import { Callout, Pending } from "@/ui/states";
 import { inOrganisation, inProject, personal } from "./navigation";
@@ -15,25 +15,23 @@ import { closeOverlay, overlay } from "./overlay";
 import { PassToasts } from "./PassToasts";
 import { Brand, Sidebar } from "./Sidebar";
 import { SignedOut, SignInExpired } from "./SignedOut";
-import { SessionContext, useSession } from "./session";
+import { lastProject, SessionContext, useFollowProject, useSession } from "./session";
 import classes from "./shell.module.css";
 
 const Palette = lazy(() => import("./Palette"));
 const Shortcuts = lazy(() => import("./Shortcuts"));
 
 export function Shell() {
-  const [{ data, error }] = useQuery({ query: SessionDocument });
+  const { data, nodes, error } = usePages(SessionDocument, {}, (data) => data.projects, { all: true });
   const isSignedOut = signedOut.useValue();
   const inUrl = useParams({ strict: false }).project;
-  const [last, setLast] = useLocalStorage({ key: "hardwon.project", getInitialValueInEffect: false, sync: false });
+  const last = lastProject.useValue();
   const session = useMemo(() => {
-    const named = (key?: string) => data?.projects.find((project) => project.key === key);
-    return data && { ...data, project: named(inUrl) ?? named(last) ?? data.projects[0] };
-  }, [data, inUrl, last]);
-  const key = session?.project?.key;
-  useEffect(() => {
-    if (key) setLast(key);
-  }, [key, setLast]);
+    const projects = nodes.toSorted((one, other) => one.name.localeCompare(other.name));
+    const named = (key?: string | null) => projects.find((project) => project.key === key);
+    return data && { viewer: data.viewer, projects, project: named(inUrl) ?? named(last) ?? projects[0] };
+  }, [data, nodes, inUrl, last]);
+  useFollowProject(inUrl && session?.project?.key);
 
   if (!session) return <main className={classes.alone}>{isSignedOut ? <SignedOut /> : <Pending error={error} />}</main>;
   return (

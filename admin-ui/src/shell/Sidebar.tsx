@@ -68,7 +68,7 @@ export function Brand() {
   return (
     <div className={classes.brand}>
       <img src={logo} alt="Hardwon" width={22} height={22} />
-      <span>{useSession().viewer.organisation.key}</span>
+      <span>{useSession().viewer.organisation.name}</span>
     </div>
   );
 }

@@ -42,3 +42,7 @@ export function Action({ children, onClick, icon: Icon, keys, unavailable, prima
     </Tooltip>
   );
 }
+
+/** The reason to give where the API says that the viewer may not make a change. */
+export const needsEditor = (viewerMay: boolean) =>
+  viewerMay ? null : "This takes the editor role here. An owner can change your role.";

@@ -1,5 +1,5 @@
 // A question that ends in one named action. Mount it to open it.
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Modal, Stack, TextInput } from "@mantine/core";
 import { type ReactNode, useEffect, useState } from "react";
 import { Action } from "./Action";
 import { Problem } from "./states";
@@ -47,5 +47,27 @@ export function FormDialog({ title, action, danger, unavailable, state, onSubmit
         </Stack>
       </form>
     </Modal>
+  );
+}
+
+type ReasonProps = Pick<Props, "action" | "state" | "onClose"> & { hint: string; onSubmit: (reason: string) => void };
+
+export function ReasonDialog({ hint, onSubmit, ...dialog }: ReasonProps) {
+  const [reason, setReason] = useState("");
+  return (
+    <FormDialog
+      {...dialog}
+      title={dialog.action}
+      unavailable={reason.trim() ? null : "Give a reason."}
+      onSubmit={() => onSubmit(reason)}
+    >
+      <TextInput
+        data-autofocus
+        label="Reason"
+        description={hint}
+        value={reason}
+        onChange={({ target }) => setReason(target.value)}
+      />
+    </FormDialog>
   );
 }

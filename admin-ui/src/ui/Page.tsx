@@ -65,3 +65,6 @@ export function Section({ title, description, actions, children }: SectionProps)
     </Stack>
   );
 }
+
+/** A toolbar's filters, which scroll sideways where they don't fit. */
+export const Chips = ({ children }: { children: ReactNode }) => <div className={classes.chips}>{children}</div>;

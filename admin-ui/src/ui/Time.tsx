@@ -36,3 +36,9 @@ export function startOfDay(day: string, daysLater = 0) {
   date.setDate(date.getDate() + daysLater);
   return date.toISOString();
 }
+
+/** A day of the viewer's calendar, in a date field's form. */
+export function daysAgo(days: number) {
+  const now = new Date();
+  return new Date(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - days)).toISOString().slice(0, 10);
+}
