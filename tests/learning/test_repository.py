@@ -2,9 +2,9 @@ from base64 import b64encode
 
 import pytest
 
-from hardwon.repositories.kinds import AnchorState
+from hardwon.examinations.models import AnchorState
 from hardwon_jobs.learning.anchors import check_anchor
-from hardwon_jobs.learning.repository import RepositoryError, fetch_head
+from hardwon_jobs.learning.repository import Origin, RepositoryError, fetch_head
 from tests.support.git import Repository, git_host
 
 TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q"
@@ -16,7 +16,7 @@ async def loopback(host):
 
 async def local_head(repository):
     root = repository.path.parent
-    return await fetch_head(root / "mirror", str(repository.path), allowed_folders=[repository.path])
+    return await fetch_head(root / "mirror", Origin(str(repository.path), allowed_folders=[repository.path]))
 
 
 async def test_the_mirror_follows_the_default_branch_and_a_snapshot_stays_put(tmp_path):
@@ -35,16 +35,16 @@ async def test_a_host_is_reached_at_the_checked_address_with_the_credential(tmp_
     with git_host(tmp_path, f"Basic {basic}") as host:
         origin, mirror = f"http://git.test:{host.server_port}", tmp_path / "mirror"
         with pytest.raises(RepositoryError, match="HARDWON_ALLOWED_ADDRESSES"):
-            await fetch_head(mirror, f"{origin}/repo", TOKEN, resolve=loopback)
+            await fetch_head(mirror, Origin(f"{origin}/repo", TOKEN, resolve=loopback))
         assert host.paths == []
 
         options = {"resolve": loopback, "allowed_addresses": ["git.test"]}
-        with pytest.raises(RepositoryError, match="302"):
-            await fetch_head(mirror, f"{origin}/moved/repo", TOKEN, **options)
+        with pytest.raises(RepositoryError, match="redirect"):
+            await fetch_head(mirror, Origin(f"{origin}/moved/repo", TOKEN, **options))
         assert len(host.paths) == 1
         with pytest.raises(RepositoryError, match="refused the project's credential"):
-            await fetch_head(mirror, f"{origin}/repo", "wrong", **options)
-        assert list((await fetch_head(mirror, f"{origin}/repo", TOKEN, **options)).files) == ["a.py"]
+            await fetch_head(mirror, Origin(f"{origin}/repo", "wrong", **options))
+        assert list((await fetch_head(mirror, Origin(f"{origin}/repo", TOKEN, **options))).files) == ["a.py"]
     stored = b"".join(file.read_bytes() for file in mirror.rglob("*") if file.is_file())
     assert TOKEN.encode() not in stored
     assert basic.encode() not in stored
@@ -56,7 +56,7 @@ async def test_a_host_is_reached_at_the_checked_address_with_the_credential(tmp_
 )
 async def test_other_kinds_of_url_are_refused_before_git_runs(tmp_path, url):
     with pytest.raises(RepositoryError, match="Give the repository as"):
-        await fetch_head(tmp_path / "mirror", url, resolve=loopback)
+        await fetch_head(tmp_path / "mirror", Origin(url, resolve=loopback))
     assert not (tmp_path / "mirror").exists()
 
 
@@ -66,7 +66,7 @@ async def test_a_local_path_must_really_be_in_an_allowed_folder(tmp_path):
     (tmp_path / "allowed" / "link").symlink_to(tmp_path / "outside")
     for path in ("outside", "allowed/link", "allowed/../outside"):
         with pytest.raises(RepositoryError, match="HARDWON_ALLOWED_FOLDERS"):
-            await fetch_head(tmp_path / "mirror", f"file://{tmp_path}/{path}", allowed_folders=[tmp_path / "allowed"])
+            await fetch_head(tmp_path / "mirror", Origin(f"file://{tmp_path}/{path}", None, [], [tmp_path / "allowed"]))
 
 
 async def test_lookups_are_bounded_masked_and_confined_to_the_commit(tmp_path):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hardwon.repositories.kinds import AnchorState
+from hardwon.examinations.models import AnchorState
 from hardwon_jobs.learning.repository import Snapshot
 
 # A number or a version is one token, so that 5 is not found in 5.1, nor 543 in 5432.

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Protocol
 
+from hardwon.settings import settings
+
 
 class ModelError(Exception):
     """The model gave no usable answer. The message is written for the pass's card, and holds no credential."""
@@ -30,6 +32,13 @@ class ModelConfig:
     window: int | None = None
     timeout: float = 900
     backoff: float = 2
+
+    @classmethod
+    def from_settings(cls) -> "ModelConfig | None":
+        chosen = settings()
+        if chosen.model is None:
+            return None
+        return cls(chosen.model, chosen.model_base_url, chosen.model_api_key, chosen.model_window)
 
 
 @dataclass(frozen=True)

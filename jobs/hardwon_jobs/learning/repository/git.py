@@ -14,6 +14,13 @@ _FIXED = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C.UTF-8",
 }
+_CAUSES = {
+    "terminal prompts disabled": "The host refused the project's credential, or wants one.",
+    "Permission denied (": "The host refused the project's credential. Over SSH it is a private key with no passphrase.",
+    "Host key verification failed": "The host's SSH key is not the one that it had at the first fetch.",
+    "returned error: 30": "The host answers with a redirect, which is not followed. Give the URL that it leads to.",
+    "couldn't find remote ref": "The repository's default branch has no commit.",
+}
 
 
 class RepositoryError(Exception):
@@ -24,7 +31,6 @@ async def git(
     mirror: Path,
     *arguments: str,
     config: Mapping[str, str] | None = None,
-    stdin: bytes = b"",
     timeout: float = 30,
     most_bytes: int = 200_000_000,
 ) -> bytes:
@@ -38,7 +44,6 @@ async def git(
             ["git", *arguments],
             folder=mirror,
             environment=environment,
-            stdin=stdin,
             timeout=timeout,
             most_bytes=most_bytes,
         )
@@ -48,7 +53,14 @@ async def git(
         raise RepositoryError(f"The git program could not be started on the worker: {error.strerror}.") from None
     found_nothing = arguments[0] == "grep" and finished.code == 1
     if finished.code and not (finished.truncated or found_nothing):
-        # Only git's own verdict: the other lines are whatever the remote chose to send.
-        said = next((line for line in finished.errors.splitlines() if line.startswith(("fatal:", "error:"))), "")
-        raise RepositoryError(f"git {arguments[0]} failed: {mask(said).partition(':')[2].strip()[:300]}")
+        raise RepositoryError(_cause(finished.errors))
     return finished.output
+
+
+def _cause(errors: str) -> str:
+    """Of the rest, only git's own verdict is repeated: other lines are whatever the remote chose to send."""
+    for sign, cause in _CAUSES.items():
+        if sign in errors:
+            return cause
+    said = next((line for line in errors.splitlines() if line.startswith(("fatal:", "error:", "ssh:"))), "")
+    return f"git failed: {mask(said).partition(':')[2].strip()[:300]}"

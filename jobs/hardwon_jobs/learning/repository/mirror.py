@@ -6,11 +6,15 @@ import shlex
 from base64 import b64encode
 from collections.abc import Collection
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from dataclasses import dataclass, field
 
-from hardwon.core.addresses import Resolver, Unresolved, permitted_addresses, resolve_host
+from hardwon.core.addresses import Resolver, permitted_addresses, resolve_host
+from hardwon.accounts.models import Project
+from hardwon.core.sealing import Unsealable, unseal
+from hardwon.settings import settings
 from hardwon.core.errors import Refusal
-from hardwon.repositories.remotes import Remote, parse_remote
+from hardwon.accounts.remotes import Remote, parse_remote
 from hardwon_jobs.learning.repository.git import RepositoryError, git
 from hardwon_jobs.learning.repository.snapshot import Snapshot
 
@@ -26,39 +30,63 @@ _CONFIG = {
 }
 
 
-async def fetch_head(
-    mirror: Path,
-    url: str,
-    credential: str | None = None,
-    *,
-    allowed_addresses: Collection[str] = (),
-    allowed_folders: Collection[Path] = (),
-    resolve: Resolver = resolve_host,
-) -> Snapshot:
+@dataclass(frozen=True)
+class Origin:
+    """A repository, its credential, and the private places that the operator allows it to be in."""
+
+    url: str
+    credential: str | None = field(default=None, repr=False)
+    allowed_addresses: Collection[str] = ()
+    allowed_folders: Collection[Path] = ()
+    resolve: Resolver = resolve_host
+
+    @classmethod
+    def of(cls, project: Project) -> "Origin":
+        try:
+            credential = project.repository_credential and unseal(project.repository_credential)
+        except Unsealable as error:
+            raise RepositoryError(f"The project's credential can't be read. {error}") from None
+        return cls(project.repository_url or "", credential, settings().allowed_addresses, settings().allowed_folders)
+
+
+async def head_of(project: Project) -> Snapshot:
+    mirror = settings().data_dir / "mirrors" / project.organisation_id / f"{project.id}.git"
+    return await fetch_head(mirror, Origin.of(project))
+
+
+async def peek_at(project: Project) -> str:
+    """The default branch's commit. It leaves the mirror alone, which a pass may be using."""
+    with TemporaryDirectory(prefix="hardwon-") as scratch:
+        listed = await _call(Path(scratch), Origin.of(project), ["ls-remote"], "HEAD")
+    if not listed:
+        raise RepositoryError("The repository's default branch has no commit.")
+    return listed.split()[0].decode()
+
+
+async def fetch_head(mirror: Path, origin: Origin) -> Snapshot:
     """Never falls back on an older commit: stale code must not count as proof."""
+    fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"]
+    await _call(mirror, origin, fetch, f"+HEAD:{HEAD}")
+    return await Snapshot.open(mirror, HEAD)
+
+
+async def _call(mirror: Path, origin: Origin, command: list[str], refs: str) -> bytes:
     try:
-        remote = parse_remote(url, allowed_folders)
-        addresses = await permitted_addresses(remote.host, allowed_addresses, resolve) if remote.host else []
-    except (Refusal, Unresolved) as error:
+        remote = parse_remote(origin.url, origin.allowed_folders)
+        allowed = origin.allowed_addresses
+        addresses = await permitted_addresses(remote.host, allowed, origin.resolve) if remote.host else []
+        await asyncio.to_thread(_prepare, mirror)
+    except (Refusal, OSError) as error:
         raise RepositoryError(str(error)) from None
-    await asyncio.to_thread(_prepare, mirror)
     await git(mirror, "init", "--quiet", "--bare", "--template=")
     with NamedTemporaryFile("w", prefix="hardwon-", encoding="utf-8") as key:
         config = _CONFIG | {f"protocol.{remote.scheme}.allow": "always"}
         if remote.scheme == "ssh":
-            key.write(f"{(credential or '').strip()}\n".replace("\r", ""))
-            key.flush()
+            print((origin.credential or "").replace("\r", ""), file=key, flush=True)
             config["core.sshCommand"] = _ssh(remote, addresses, key.name, mirror)
         elif remote.scheme != "file":
-            config |= _http(remote, addresses, credential)
-        fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", remote.url]
-        try:
-            await git(mirror, *fetch, f"+HEAD:{HEAD}", config=config, timeout=FETCH_SECONDS)
-        except RepositoryError as error:
-            if "terminal prompts disabled" in str(error):
-                raise RepositoryError("The host refused the project's credential, or wants one.") from None
-            raise
-    return await Snapshot.open(mirror, HEAD)
+            config |= _http(remote, addresses, origin.credential)
+        return await git(mirror, *command, "--", remote.url, refs, config=config, timeout=FETCH_SECONDS)
 
 
 def _prepare(mirror: Path) -> None:

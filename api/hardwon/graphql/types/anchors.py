@@ -1,0 +1,51 @@
+"""Anchors, and how a project's repository last answered."""
+
+from datetime import datetime
+
+import strawberry
+
+from hardwon.accounts.models import Project
+from hardwon.entries import models
+from hardwon.examinations.models import AnchorState, Survey
+from hardwon.examinations.queries import AnchorStatus, statuses
+from hardwon.graphql import loaders
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import doc, optional
+
+
+@strawberry.type(description="Code that an entry depends on. Every pass checks it, with no model.")
+class Anchor:
+    path: str = doc("The file, from the repository's root.")
+    snippet: str = doc("The code. Empty if the entry only depends on the file being there.")
+    commit: str | None = doc("The commit at which it was given.")
+    found_by_pass: bool = doc("Whether a pass found it, as support for the entry. Leave these out of an update.")
+    state: AnchorState = doc("What the latest check found. Reformatted code is intact.")
+    current_path: str | None = doc("The file in which it was last found.")
+    line: int | None = doc("The line on which it now starts.")
+    verified_at: datetime | None = doc("When a pass last found it in the default branch.")
+
+
+@strawberry.input(description="Code that an entry depends on.")
+class AnchorInput:
+    path: str = doc("The file, from the repository's root.")
+    snippet: str | None = optional("The few lines that would change if the entry stopped being true.")
+    commit: str | None = optional("The commit at which they were read.")
+
+    def anchor(self) -> models.Anchor:
+        return {"path": self.path, "snippet": self.snippet or "", "commit": self.commit}
+
+
+@strawberry.type(description="The latest attempt of a pass to fetch a project's repository.")
+class RepositoryStatus:
+    commit: str | None = doc("The default branch's head, when it was last fetched.")
+    fetched_at: datetime | None = doc("When it was last fetched.")
+    problem: str | None = doc("Why the latest attempt failed.")
+
+
+async def anchors_of(row: models.Written, info: Info) -> list[AnchorStatus]:
+    return info.context.counted(statuses(row.anchors, await loaders.examinations.load(row.id)))
+
+
+async def repository_status(project: Project, info: Info) -> Survey | None:
+    survey = None if info.context.actor.is_agent else await loaders.surveys.load(project.id)
+    return survey if survey and survey.url and survey.url == project.repository_url else None

@@ -1,0 +1,125 @@
+"""Checks, with no model, that a merge or a rewrite is faithful to what it replaces.
+
+They catch the usual ways in which a model loses knowledge, and err towards keeping an entry. Values and scripts are
+checked in any language; negations, exceptions and reasons in those whose words are listed here.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Protocol
+
+import regex
+
+from hardwon.core.text import folded
+
+_CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
+_TERM = regex.compile(rf"[{_CJK}]+|\p{{Lu}}?[\p{{Ll}}\p{{M}}]+|\p{{Lu}}+(?!\p{{Ll}})|\p{{Lo}}+|\d+")
+_UNSPACED = regex.compile(rf"[{_CJK}]")
+_NUMBER = regex.compile(r"\d+(?:\.\d+)*")
+_LIST_NUMBER = regex.compile(r"(?m)^\s*\d+[.)]\s")
+_THOUSANDS = regex.compile(r"(?<=\d)[,_](?=\d{3}\b)")
+_CODE = regex.compile(r"(?<!`)`([^`\n]+)`|\b([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+)\b|(?<!\S)(--[a-z][\w-]+)")
+_SENTENCE_END = regex.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_CLAUSE_END = regex.compile(r"[,;:.!?](?:\s|$)|[，、；。\n]")
+_NEGATION = regex.compile(
+    r"(?i)\b(?:not|no|never|cannot|without|\w+n['’]t|не|нет|нельзя|никогда|без|nicht|kein\w*|nie|pas|jamais|nunca|não)\b"
+    r"|不|没|禁止|ない|ません"
+)
+_QUALIFIER = regex.compile(
+    r"(?i)\b(?:except|exception|unless|but|however|apart from|other than|because|otherwise|кроме|за исключением"
+    r"|исключение|но|однако|потому что|так как|иначе|außer|aber|weil|sauf|mais|parce que|excepto|salvo|pero|porque)\b"
+    r"|除了|除非|但是|因为|ただし"
+)
+_FILLER = frozenset(
+    regex.findall(
+        r"\w+",
+        "the and for are was has have had been its this that these those with from into when which must should will "
+        "can does did you our all any each use used uses using not never always only also than then there they "
+        "как для что это при или все",
+    )
+)
+
+
+class Worded(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def body(self) -> str: ...
+
+
+def whole(entry: Worded) -> str:
+    return f"{entry.title}\n{entry.description}\n{entry.body}"
+
+
+def terms(text: str) -> set[str]:
+    """Word stems, the parts of identifiers, numbers, and pairs of characters in scripts without spaces."""
+    found: set[str] = set()
+    for term in map(str.casefold, _TERM.findall(text)):
+        if _UNSPACED.match(term):
+            found.update(term[at : at + 2] for at in range(max(1, len(term) - 1)))
+        elif term.isdigit() or (len(term) > 2 and term not in _FILLER):
+            found.add(term if term.isdigit() else term.removesuffix("s")[:5])
+    return found
+
+
+def related(one: str, other: str) -> bool:
+    return not terms(one).isdisjoint(terms(other))
+
+
+def code_words(text: str) -> list[str]:
+    """Code spans, identifiers and flags, in order."""
+    return list(dict.fromkeys("".join(groups) for groups in _CODE.findall(text)))
+
+
+def lost_value(sources: Sequence[Worded], result: str) -> str | None:
+    """A number or a piece of code in one of the bodies that the result lacks."""
+    numbers, text = _numbers(result), folded(result)
+    for source in sources:
+        lost = [number for number in _numbers(source.body) if number not in numbers]
+        lost += [word for word in code_words(source.body) if folded(word) not in text]
+        if lost:
+            return lost[0]
+    return None
+
+
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(_THOUSANDS.sub("", _LIST_NUMBER.sub("", text)))
+
+
+def with_qualifiers(sources: Sequence[Worded], body: str) -> str:
+    """The body, followed by each sentence whose exception or reason it left out."""
+    for source in sources:
+        for sentence in _SENTENCE_END.split(source.body):
+            if qualifier := _QUALIFIER.search(sentence):
+                said = terms(sentence[qualifier.end() :]) - terms(sentence[: qualifier.start()])
+                if 2 * len(said & terms(body)) < len(said):
+                    body = f"{body}\n\n{sentence.strip()}"
+    return body
+
+
+def opposed(entries: Sequence[Worded]) -> bool:
+    """Whether two of them lead with nearly the same words, and only one negates them."""
+    leads = [[_claim(entry.title), _claim(entry.body)] for entry in entries]
+    return any(
+        negated != other_negated and len(words & other) > 0.7 * len(words | other)
+        for first, second in combinations(leads, 2)
+        for (words, negated), (other, other_negated) in zip(first, second, strict=True)
+    )
+
+
+def _claim(text: str) -> tuple[set[str], bool]:
+    clause = _QUALIFIER.split(_CLAUSE_END.split(text.strip())[0])[0]
+    return terms(_NEGATION.sub("", clause)), len(_NEGATION.findall(clause)) % 2 == 1
+
+
+def translated(sources: Sequence[str], result: str) -> bool:
+    """Whether the result left the script that all its sources are written in."""
+    shares, share = [_beyond_latin(source) for source in sources], _beyond_latin(result)
+    return (min(shares) > 0.2 and share < 0.05) or (max(shares) == 0 and share > 0.2)
+
+
+def _beyond_latin(text: str) -> float:
+    letters = len(regex.findall(r"\p{L}", text))
+    return 1 - len(regex.findall(r"\p{Latin}", text)) / letters if letters else 0
