@@ -2,10 +2,11 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_data_path
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from hardwon.core.errors import invalid
 
@@ -18,6 +19,9 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("hardwon", appauthor=False))
     database_url: str | None = Field(None, pattern=r"^postgres(ql)?://", repr=False)
     redis_url: str | None = Field(None, pattern=r"^(rediss?|unix)://", repr=False)
+    secret_key: str | None = Field(None, min_length=32, repr=False)
+    allowed_addresses: Annotated[list[str], NoDecode] = []
+    allowed_folders: Annotated[list[Path], NoDecode] = []
 
     model: str | None = None
     model_base_url: str | None = None
@@ -43,7 +47,13 @@ class Settings(BaseSettings):
     limit_transcript_bytes: PositiveInt = 200 * MEGABYTE
     limit_run_changes: PositiveInt = 50
     limit_run_archives: PositiveInt = 10
-    limit_pass_tokens: PositiveInt = 300_000
+    limit_pass_tokens: PositiveInt = Field(300_000, lt=2**31)
+    limit_month_tokens: PositiveInt = Field(20_000_000, lt=2**31)
+
+    @field_validator("allowed_addresses", "allowed_folders", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return [each.strip() for each in value.split(",") if each.strip()] if isinstance(value, str) else value
 
     @field_validator("data_dir")
     @classmethod

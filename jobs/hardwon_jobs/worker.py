@@ -12,10 +12,11 @@ from redis.exceptions import RedisError
 from hardwon.core import background, transport
 from hardwon.settings import settings
 from hardwon_jobs.passes import run_pass
+from hardwon_jobs.probes import probe_model, probe_repository
 
 log = logging.getLogger(__name__)
 
-JOBS: list[Any] = [run_pass]
+JOBS: list[Any] = [run_pass, probe_model, probe_repository]
 
 # A pass is bounded by its lease and its tokens. This only keeps arq's own time-out from ending it first.
 _JOB_SECONDS = 6 * 3600

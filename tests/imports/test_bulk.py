@@ -7,7 +7,13 @@ from tests.support.team import SECRET, scope
 
 
 def draft(team, title, **fields):
-    return {"type": "FACT", "title": title, "description": "", "body": f"On {title}.", "scope": team.in_project} | fields
+    return {
+        "type": "FACT",
+        "title": title,
+        "description": "",
+        "body": f"On {title}.",
+        "scope": team.in_project,
+    } | fields
 
 
 def send(api, entries):

@@ -15,6 +15,8 @@ class Organisation(Row):
     passes_enabled = columns.flag(True)
     ai_writes_enabled = columns.flag(True)
     inbox_required = columns.flag()
+    # The owner's cap on a month's tokens; 0 leaves it to the operator's.
+    monthly_token_cap = columns.count()
     created_at = columns.moment()
     # The last number drawn by any change in the organisation.
     seq = columns.count()
@@ -41,6 +43,8 @@ class Project(Owned):
     key = columns.text()
     name = columns.text()
     repository_url = columns.optional_text()
+    # Sealed.
+    repository_credential = columns.optional_text()
     restricted = columns.flag()
     capture_enabled = columns.flag()
 

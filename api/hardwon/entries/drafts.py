@@ -8,7 +8,8 @@ from typing import Any
 from hardwon.core import text
 from hardwon.core.errors import invalid, over_limit
 from hardwon.core.kinds import EntryType
-from hardwon.entries.models import Evidence, Triggers, Written, no_triggers
+from hardwon.entries.anchors import tidy_anchors
+from hardwon.entries.models import Anchor, Evidence, Triggers, Written, no_triggers
 from hardwon.settings import settings
 
 TRIGGERS_LIMIT = 50
@@ -27,6 +28,7 @@ class Changes:
     permanent: bool | None = None
     triggers: Triggers | None = None
     evidence: list[Evidence] | None = None
+    anchors: list[Anchor] | None = None
 
     def given(self) -> dict[str, Any]:
         return {each.name: value for each in fields(Changes) if (value := getattr(self, each.name)) is not None}
@@ -42,6 +44,8 @@ class Changes:
         if self.triggers:
             yield from (("triggers", each) for each in (*self.triggers["paths"], *self.triggers["errors"]))
         yield from (("evidence", each["quote"]) for each in self.evidence or ())
+        for anchor in self.anchors or ():
+            yield from (("anchors", anchor["path"]), ("anchors", anchor["snippet"]))
 
     def tidied(self) -> dict[str, Any]:
         limits = settings()
@@ -55,6 +59,8 @@ class Changes:
             values["body"] = text.bounded(self.body, "body", limits.limit_body)
         if self.triggers is not None:
             values["triggers"] = {"paths": _tidy(self.triggers["paths"]), "errors": _tidy(self.triggers["errors"])}
+        if self.anchors is not None:
+            values["anchors"] = tidy_anchors(self.anchors)
         return values
 
     def checked(self) -> "Changes":
@@ -73,13 +79,14 @@ class Draft(Changes):
     permanent: bool = False
     triggers: Triggers = field(default_factory=no_triggers)
     evidence: list[Evidence] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
     name: str | None = None
     # Names of similar entries that this one doesn't repeat.
     distinct_from: Sequence[str] = ()
 
     @classmethod
     def of(cls, written: Written) -> "Draft":
-        copied = ("name", "type", "title", "description", "body", "triggers", "evidence")
+        copied = ("name", "type", "title", "description", "body", "triggers", "evidence", "anchors")
         return cls(**{name: getattr(written, name) for name in copied})
 
     @property

@@ -19,6 +19,12 @@ class Evidence(TypedDict):
     speaker: str
 
 
+class Anchor(TypedDict):
+    path: str
+    snippet: str
+    commit: str | None
+
+
 def no_triggers() -> Triggers:
     return {"paths": [], "errors": []}
 
@@ -35,6 +41,7 @@ class Written(Owned):
     fingerprint = columns.text()
     triggers = columns.structure(no_triggers)
     evidence: Field[list[Evidence]] = columns.structure(list)
+    anchors: Field[list[Anchor]] = columns.structure(list)
 
     scope = columns.choice(ScopeKind)
     # The id of the organisation, space, project or task.

@@ -40,7 +40,9 @@ async def examination_of(entry_id: str) -> Examination:
 
 
 async def changed_by_ai(project_id: str, most: int) -> list[Entry]:
-    return await _entries("e.author = 'AI' AND e.version <> COALESCE(x.version, 0) ORDER BY e.seq DESC", project_id, most)
+    return await _entries(
+        "e.author = 'AI' AND e.version <> COALESCE(x.version, 0) ORDER BY e.seq DESC", project_id, most
+    )
 
 
 async def with_changed_anchors(project_id: str, most: int) -> list[Entry]:
@@ -72,7 +74,9 @@ async def _entries(condition: str, project_id: str, most: int) -> list[Entry]:
 def statuses(anchors: Sequence[Anchor], examination: Examination | None) -> list[AnchorStatus]:
     checks = examination.checks if examination else []
     checked = {(check["path"], check["snippet"]): check for check in checks}
-    found: list[Anchor] = [{"path": it["path"], "snippet": it["snippet"], "commit": None} for it in checks if it["found"]]
+    found: list[Anchor] = [
+        {"path": it["path"], "snippet": it["snippet"], "commit": None} for it in checks if it["found"]
+    ]
     result = []
     for anchor in (*anchors, *found):
         check = checked.get((anchor["path"], anchor["snippet"]))

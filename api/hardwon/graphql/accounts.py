@@ -21,6 +21,7 @@ class OrganisationUpdateInput:
     passes_enabled: bool | None = optional("Whether passes run.")
     ai_writes_enabled: bool | None = optional("Whether the AI may write.")
     inbox_required: bool | None = optional("Whether an assistant's proposals must be accepted in the inbox.")
+    monthly_token_cap: int | None = optional("The most tokens that a month's passes may use; 0 for the operator's cap.")
 
 
 @strawberry.input(description="A new project.")
@@ -28,6 +29,9 @@ class ProjectCreateInput:
     key: str = doc("Lower-case letters, digits, dots, hyphens and underscores.")
     name: str = doc("Its name for people.")
     repository_url: str | None = optional("Its git repository, without a credential.")
+    repository_credential: str | None = optional(
+        "A token, `user:password` or SSH private key. It is never shown again."
+    )
     restricted: bool = doc("Whether only its own members, and owners, can open it.", default=False)
     capture_enabled: bool = doc("Whether assistants may send it transcripts.", default=False)
 
@@ -36,6 +40,9 @@ class ProjectCreateInput:
 class ProjectUpdateInput:
     name: str | None = optional("Its name for people.")
     repository_url: str | None = optional("Its git repository, without a credential. Empty for none.")
+    repository_credential: str | None = optional(
+        "Replaces the credential. Empty for none. A new URL drops the old one."
+    )
     restricted: bool | None = optional("Whether only its own members, and owners, can open it.")
     capture_enabled: bool | None = optional("Whether assistants may send it transcripts.")
 

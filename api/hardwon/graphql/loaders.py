@@ -13,6 +13,7 @@ from hardwon.accounts.models import Person
 from hardwon.core.sql import by_ids
 from hardwon.entries import queries as entry_queries
 from hardwon.entries.models import Entry
+from hardwon.examinations.models import Examination, Survey
 from hardwon.passes import queries as pass_queries
 from hardwon.passes.models import Boundary, Pass
 from hardwon.work.models import Task
@@ -33,6 +34,8 @@ people = batched(partial(by_ids, Person))
 tasks = batched(partial(by_ids, Task))
 entries = batched(partial(by_ids, Entry))
 revisions = batched(entry_queries.revisions)
+examinations = batched(partial(by_ids, Examination))
+surveys = batched(partial(by_ids, Survey))
 passes = batched(partial(by_ids, Pass))
 boundaries = batched(partial(by_ids, Boundary))
 changes = batched(pass_queries.changes)

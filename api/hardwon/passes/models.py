@@ -1,6 +1,7 @@
 """Boundaries, the passes that take them up, and the one notification that each pass ends with."""
 
 from enum import auto
+from typing import TypedDict
 
 from tortoise import fields
 from tortoise.fields import Field
@@ -51,6 +52,18 @@ class Boundary(InProject):
         return done_in_part or self.state in (BoundaryState.UNFINISHED, BoundaryState.STUCK)
 
 
+class Planned(TypedDict):
+    """A change that a preview would have made, with the entry's text as it would then be."""
+
+    kind: str
+    as_proposal: bool
+    entry_id: str | None
+    title: str
+    description: str
+    body: str
+    reason: str | None
+
+
 class Pass(InProject):
     state = columns.choice(PassState)
     boundary_ids: Field[list[str]] = columns.structure(list)
@@ -61,6 +74,11 @@ class Pass(InProject):
     activity = columns.optional_text()
     notes: Field[list[str]] = columns.structure(list)
     error = columns.optional_text()
+    preview = columns.flag()
+    planned: Field[list[Planned]] = columns.structure(list)
+    undone_at = columns.optional_moment()
+    # Why the undo left each of these entries alone.
+    undo_skipped: Field[dict[str, str]] = columns.structure(dict)
 
     model = columns.optional_text()
     input_tokens = columns.count()

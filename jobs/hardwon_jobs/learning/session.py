@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from hardwon.accounts.actor import Actor
@@ -12,6 +13,7 @@ from hardwon.core.text import one_line
 from hardwon.core.transactions import attempt
 from hardwon.journal.actions import record_refusal
 from hardwon.passes.actions.leases import retire, under_lease
+from hardwon.passes.actions.previews import rehearse
 from hardwon.passes.models import Boundary, Pass
 from hardwon.secrets import mask
 from hardwon_jobs.learning.model import Model
@@ -55,7 +57,7 @@ class Session:
 
     async def commit(self, work: Callable[[], Awaitable[T]]) -> T:
         """One transaction. It raises PassStopped, and writes nothing, once the pass has been stopped."""
-        return await under_lease(self.run, work)
+        return await under_lease(self.run, partial(rehearse, self.run, work) if self.run.preview else work)
 
     async def commit_boundary(self, boundary: Boundary, work: Callable[[], Awaitable[object]]) -> None:
         """Writes a boundary's lessons and retires it, together."""

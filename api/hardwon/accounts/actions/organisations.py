@@ -6,10 +6,11 @@ from hardwon.accounts.actor import Actor, Permission
 from hardwon.accounts.authentication import system_actor
 from hardwon.accounts.models import Organisation, Person
 from hardwon.core import text
-from hardwon.core.errors import ErrorCode, Refusal
+from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Role
 from hardwon.core.transactions import action, transact_unowned
 from hardwon.journal.models import AuditAction
+from hardwon.settings import settings
 
 _SWITCHES = {"passes_enabled": "passes", "ai_writes_enabled": "AI writes", "inbox_required": "confirming by inbox only"}
 
@@ -30,18 +31,27 @@ async def create_organisation(
 
 
 @action
-async def update_organisation(actor: Actor, /, name: str | None = None, **switches: bool | None) -> Organisation:
+async def update_organisation(
+    actor: Actor, /, name: str | None = None, monthly_token_cap: int | None = None, **switches: bool | None
+) -> Organisation:
     actor.require(Permission.ADMINISTER)
     organisation = await Organisation.get(id=actor.organisation_id)
     changes = []
     if name is not None and (name := text.label(name, "name")) != organisation.name:
         organisation.name = name
         changes.append(f"Renamed the organisation to {name}")
+    if monthly_token_cap is not None and monthly_token_cap != organisation.monthly_token_cap:
+        if not 0 <= monthly_token_cap <= (most := settings().limit_month_tokens):
+            raise invalid(
+                f"The monthly cap is at most the operator's {most:,} tokens, or 0 for that.", "monthlyTokenCap"
+            )
+        organisation.monthly_token_cap = monthly_token_cap
+        changes.append(f"Set the monthly cap to {monthly_token_cap or most:,} tokens")
     for switch, value in switches.items():
         if value is not None and value != getattr(organisation, switch):
             setattr(organisation, switch, value)
             changes.append(f"Turned {_SWITCHES[switch]} {'on' if value else 'off'}")
     if changes:
-        await organisation.save(update_fields=["name", *switches])
+        await organisation.save(update_fields=["name", "monthly_token_cap", *switches])
         await record_access_change(actor, AuditAction.ORGANISATION_UPDATED, ". ".join(changes))
     return organisation

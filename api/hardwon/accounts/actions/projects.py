@@ -4,17 +4,30 @@ from hardwon.accounts import queries
 from hardwon.accounts.actions.access import record_access_change
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.accounts.models import Project, ProjectMember, Space
+from hardwon.accounts.remotes import parse_remote
 from hardwon.core import text
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Role
+from hardwon.core.sealing import seal
 from hardwon.core.transactions import action, transaction
 from hardwon.journal.models import AuditAction
+from hardwon.settings import settings
 
 _URL_LIMIT = 500
+_CREDENTIAL_LIMIT = 16_000
 
 
 def _repository_url(url: str | None) -> str | None:
-    return text.label(url, "repositoryUrl", _URL_LIMIT) if url else None
+    if not url:
+        return None
+    url = text.label(url, "repositoryUrl", _URL_LIMIT)
+    parse_remote(url, settings().allowed_folders)
+    return url
+
+
+def _sealed(credential: str | None) -> str | None:
+    credential = text.bounded(credential or "", "repositoryCredential", _CREDENTIAL_LIMIT, required=False).strip()
+    return seal(credential) if credential else None
 
 
 async def _free_key(actor: Actor, model: type[Project] | type[Space], key: str) -> str:
@@ -31,6 +44,7 @@ async def create_project(
     repository_url: str | None = None,
     restricted: bool = False,
     capture_enabled: bool = False,
+    repository_credential: str | None = None,
 ) -> Project:
     actor.require(Permission.ADMINISTER)
     project = await Project.create(
@@ -39,6 +53,7 @@ async def create_project(
         key=await _free_key(actor, Project, key),
         name=text.label(name, "name"),
         repository_url=_repository_url(repository_url),
+        repository_credential=_sealed(repository_credential),
         restricted=restricted,
         capture_enabled=capture_enabled,
     )
@@ -54,6 +69,7 @@ async def update_project(
     repository_url: str | None = None,
     restricted: bool | None = None,
     capture_enabled: bool | None = None,
+    repository_credential: str | None = None,
 ) -> Project:
     actor.require(Permission.ADMINISTER, id)
     project = await Project.get(id=id)
@@ -63,9 +79,13 @@ async def update_project(
         "restricted": project.restricted if restricted is None else restricted,
         "capture_enabled": project.capture_enabled if capture_enabled is None else capture_enabled,
     }
+    # A credential never follows the project to another address, where whoever set that address could read it.
+    if repository_credential is not None or wanted["repository_url"] != project.repository_url:
+        wanted["repository_credential"] = _sealed(repository_credential)
     if changes := {setting: value for setting, value in wanted.items() if value != getattr(project, setting)}:
         await project.update_from_dict(changes).save()
-        summary = ", ".join(f"{setting.replace('_', ' ')} to {value}" for setting, value in changes.items())
+        shown = changes | ({"repository_credential": "a new one"} if changes.get("repository_credential") else {})
+        summary = ", ".join(f"{setting.replace('_', ' ')} to {value}" for setting, value in shown.items())
         await record_access_change(actor, AuditAction.PROJECT_UPDATED, f"In {project.key}, set {summary}", id)
     return project
 

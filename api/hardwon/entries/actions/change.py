@@ -1,8 +1,9 @@
 """Changes entries that exist. Each needs the version that the caller read."""
 
 from dataclasses import replace
+from typing import Any
 
-from hardwon.accounts.actor import Actor
+from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import text
 from hardwon.core.errors import Refusal, forbidden, not_found
 from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ScopeKind
@@ -51,11 +52,11 @@ async def update_entry(
 
 @action
 async def revert_entry(actor: Actor, id: str, expected_version: int, to_version: int) -> Entry:
-    """Brings back a revision's text, type, triggers and flags, as a new version."""
+    """Brings back a revision's text, type, triggers, anchors and flags, as a new version."""
     entry = await queries.get_entry(actor, id)
     if (revision := await Revision.get_or_none(entry_id=entry.id, version=to_version)) is None:
         raise not_found("revision", "toVersion")
-    then = {name: revision.snapshot[name] for name in (*_SUBSTANCE, "upfront", "permanent")}
+    then = {name: revision.snapshot[name] for name in (*_SUBSTANCE, "anchors", "upfront", "permanent")}
     changes = Changes(**{**then, "type": EntryType(then["type"])})
     reason = f"Back to version {to_version}"
     return await update_entry(actor, id, expected_version, changes, reason, AuditAction.ENTRY_REVERTED)
@@ -118,6 +119,20 @@ async def move_entry(actor: Actor, id: str, expected_version: int, to: Target, r
     _activate(entry)
     entry.update_from_dict(place.entry_columns())
     return await save_version(actor, entry, AuditAction.ENTRY_MOVED, reason)
+
+
+@action
+async def reinstate(actor: Actor, entry: Entry, values: dict[str, Any], reason: str) -> Entry:
+    """Puts an earlier state back exactly. Unlike an edit, it doesn't make the entry the person's."""
+    actor.require(Permission.CHANGE, entry.project_id)
+    was_active = entry.is_active
+    entry.update_from_dict(values)
+    if entry.is_active:
+        await _check_repeats(actor, entry, Place.of(entry))
+    if entry.is_active == was_active:
+        return await save_version(actor, entry, AuditAction.ENTRY_REVERTED, reason)
+    what = AuditAction.ENTRY_ARCHIVED if was_active else AuditAction.ENTRY_RESTORED
+    return await save_version(actor, entry, what, reason)
 
 
 @action

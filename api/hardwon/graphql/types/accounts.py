@@ -13,6 +13,7 @@ from hardwon.core.paging import Page, page
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query
+from hardwon.graphql.types.anchors import RepositoryStatus, repository_status
 from hardwon.graphql.types.paging import Connection
 
 if TYPE_CHECKING:
@@ -63,6 +64,12 @@ class Project:
     key: str = doc("Its short name, as commands and headers give it.")
     name: str = doc("Its name for people.")
     repository_url: str | None = doc("Its git repository.")
+    has_repository_credential: bool = derived(
+        "Whether a credential for it is stored.", lambda project, _: project.repository_credential is not None
+    )
+    repository_status: RepositoryStatus | None = derived(
+        "Null for agents, and until a pass has tried.", repository_status
+    )
     restricted: bool = doc("Whether only its own members, and owners, can open it.")
     capture_enabled: bool = doc("Whether assistants may send it transcripts.")
     viewer_can_edit: bool = derived(

@@ -16,6 +16,7 @@ from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query
 from hardwon.graphql.types.accounts import Person, Project, Space, person_field, project_field
+from hardwon.graphql.types.anchors import Anchor, anchors_of
 from hardwon.graphql.types.paging import Connection
 from hardwon.graphql.types.reads import EntryReader
 from hardwon.graphql.types.work import Task, task_field
@@ -79,6 +80,7 @@ class Written:
         lambda row, info: [] if info.context.actor.is_agent else row.evidence,
     )
     triggers: Triggers = doc("What calls it up in full.")
+    anchors: list[Anchor] = derived("The code that it depends on, as a pass last found it.", anchors_of)
     created_at: datetime = doc("When it was written.")
 
 

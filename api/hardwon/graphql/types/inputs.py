@@ -10,6 +10,7 @@ from hardwon.entries.drafts import Changes, Draft
 from hardwon.entries.models import Triggers, no_triggers
 from hardwon.entries.places import Target
 from hardwon.graphql.fields import doc, given, optional
+from hardwon.graphql.types.anchors import AnchorInput
 
 
 @strawberry.input(description="A scope. A run may leave the id out to mean its own.")
@@ -48,6 +49,7 @@ class EntryCreateInput:
     upfront: bool | None = optional("Give it to the model in full at the start. People only.")
     permanent: bool | None = optional("Close it to every AI. People only.")
     triggers: TriggersInput | None = optional("What calls it up in full.")
+    anchors: list[AnchorInput] | None = optional("The code that it depends on.")
     distinct_from: list[str] | None = optional("Names of similar entries that this one is not a repeat of.")
 
     def draft(self) -> Draft:
@@ -60,6 +62,7 @@ class EntryCreateInput:
             upfront=bool(self.upfront),
             permanent=bool(self.permanent),
             triggers=self.triggers.triggers() if self.triggers else no_triggers(),
+            anchors=[each.anchor() for each in self.anchors or ()],
             distinct_from=self.distinct_from or (),
         )
 
@@ -76,9 +79,12 @@ class EntryUpdateInput:
     upfront: bool | None = optional("Give it to the model in full at the start. People only.")
     permanent: bool | None = optional("Close it to every AI. People only.")
     triggers: TriggersInput | None = optional("Replaces all its triggers.")
+    anchors: list[AnchorInput] | None = optional("Replaces all its anchors.")
 
     def changes(self) -> Changes:
-        return Changes(**{**given(self), "triggers": self.triggers.triggers() if self.triggers else None})
+        triggers = self.triggers.triggers() if self.triggers else None
+        anchors = None if self.anchors is None else [each.anchor() for each in self.anchors]
+        return Changes(**{**given(self), "triggers": triggers, "anchors": anchors})
 
 
 @strawberry.input(description="Narrows a list of entries. Every condition must hold.")

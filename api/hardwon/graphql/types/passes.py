@@ -1,6 +1,7 @@
 """A pass's card, its notification and its usage."""
 
 from datetime import datetime
+from types import SimpleNamespace
 
 import strawberry
 from strawberry import ID, Parent
@@ -13,7 +14,7 @@ from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, resolved
 from hardwon.graphql.types.accounts import Project, project_field
-from hardwon.graphql.types.entries import Entry, Snapshot, snapshot
+from hardwon.graphql.types.entries import Entry, Snapshot, entry_field, snapshot
 from hardwon.graphql.types.work import Task, task_field
 from hardwon.journal.models import AuditEvent
 from hardwon.passes import models
@@ -39,6 +40,23 @@ class Change:
     reason: str | None = doc("Why.")
     before: Snapshot | None = derived("The entry before it.", lambda event, info: snapshot(event, info, before=True))
     after: Snapshot = derived("The entry after it.", snapshot)
+
+
+@strawberry.type(description="A change that a preview would have made.")
+class PlannedChange:
+    kind: ChangeKind = doc("What it would do.")
+    as_proposal: bool = doc("Whether it would wait for a person, as a proposal.")
+    entry: Entry | None = entry_field("entry_id", "The entry as it now is. Null for a new one.")
+    title: str = doc("The title afterwards.")
+    description: str = doc("The description afterwards.")
+    body: str = doc("The body afterwards.")
+    reason: str | None = doc("Why.")
+
+
+@strawberry.type(description="An entry that an undo left as it was.")
+class UndoSkip:
+    entry: Entry | None = entry_field("entry_id", "The entry, unless the caller can no longer open it.")
+    reason: str = doc("Why.")
 
 
 @strawberry.type(description="What a pass used.")
@@ -69,6 +87,18 @@ class Pass:
     notes: list[str] = doc("Refused steps, material left out, and doubts about entries that it may not mark.")
     cost: Cost = derived("What it used.", lambda run, _: run)
     error: str | None = doc("Why it didn't succeed.")
+    preview: bool = doc("Whether it only plans. Then `changes` stays empty, and `planned` holds the plan.")
+    planned: list[PlannedChange] = derived(
+        "What a preview would have done, in order.",
+        lambda run, info: [SimpleNamespace(**each) for each in info.context.counted(run.planned)],
+    )
+    undone_at: datetime | None = doc("When a person undid it.")
+    undo_skipped: list[UndoSkip] = derived(
+        "The entries that the undo left alone.",
+        lambda run, info: [
+            SimpleNamespace(entry_id=id, reason=why) for id, why in info.context.counted(run.undo_skipped).items()
+        ],
+    )
 
     @resolved(list[Change], "What it changed, in order. Entries that the caller can no longer open are left out.")
     @staticmethod

@@ -69,16 +69,21 @@ async def start_if_due(project_id: str, starter: Actor | None = None) -> Pass | 
         return live
     unfinished = await pending.filter(state=BoundaryState.UNFINISHED).limit(BOUNDARIES_PER_PASS)
     taken = sorted([*waiting, *unfinished][:BOUNDARIES_PER_PASS], key=lambda boundary: boundary.seq)
+    await Boundary.filter(id__in=[each.id for each in taken]).update(state=BoundaryState.TAKEN)
+    return await queue_pass(starter or await system_actor(transaction().organisation_id), project_id, taken)
+
+
+async def queue_pass(starter: Actor, project_id: str, boundaries: list[Boundary], *, preview: bool = False) -> Pass:
     queued = await Pass.create(
         organisation_id=transaction().organisation_id,
         seq=transaction().next_seq(),
         project_id=project_id,
         state=PassState.QUEUED,
-        boundary_ids=[boundary.id for boundary in taken],
+        boundary_ids=[boundary.id for boundary in boundaries],
+        preview=preview,
     )
-    await Boundary.filter(id__in=queued.boundary_ids).update(state=BoundaryState.TAKEN)
-    starter = starter or await system_actor(queued.organisation_id)
-    await record(starter, AuditAction.PASS_QUEUED, "Queued a pass", project_id=project_id, pass_id=queued.id)
+    summary = "Queued a preview" if preview else "Queued a pass"
+    await record(starter, AuditAction.PASS_QUEUED, summary, project_id=project_id, pass_id=queued.id)
     transaction().after_commit(lambda: enqueue_pass(queued.id))
     return queued
 

@@ -12,7 +12,7 @@ from hardwon.passes.actions.leases import finish
 from hardwon.passes.models import Boundary, BoundaryState, Pass
 
 
-def _require_switches_on() -> None:
+def require_switches_on() -> None:
     if not transaction().ai_writes_enabled:
         raise Refusal(ErrorCode.AI_WRITES_DISABLED, "AI writes are off, so no pass starts. An owner can turn them on.")
     if not transaction().passes_enabled:
@@ -23,7 +23,7 @@ def _require_switches_on() -> None:
 async def update_now(actor: Actor, project_id: str) -> Pass | None:
     """While a pass is live, the request is dropped and that pass is returned."""
     actor.require(Permission.CHANGE, project_id)
-    _require_switches_on()
+    require_switches_on()
     if live := await queries.live_pass(project_id):
         return live
     left = Boundary.filter(project_id=project_id, kind=BoundaryKind.MANUAL, state=BoundaryState.UNFINISHED)
@@ -48,7 +48,7 @@ async def retry_boundary(actor: Actor, id: str) -> Pass | None:
     if (boundary := await queries.boundaries(actor).get_or_none(id=id)) is None:
         raise not_found("boundary", "id")
     actor.require(Permission.CHANGE, boundary.project_id)
-    _require_switches_on()
+    require_switches_on()
     if boundary.can_retry:
         boundary.state, boundary.failures = BoundaryState.WAITING, 0
         await boundary.save()

@@ -24,7 +24,7 @@ SWITCHED_OFF = "Passes or AI writes were turned off."
 WORKER_LOST = "Its worker stopped, or stalled past its lease. The next pass takes its work up."
 
 # The columns that the worker keeps up to date in its own copy of the pass.
-_PROGRESS = ("activity", "notes", "model", "input_tokens", "output_tokens", "price")
+_PROGRESS = ("activity", "notes", "planned", "model", "input_tokens", "output_tokens", "price")
 
 
 class PassStopped(Exception):

@@ -5,16 +5,16 @@ import os
 import shlex
 from base64 import b64encode
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
-from dataclasses import dataclass, field
 
-from hardwon.core.addresses import Resolver, permitted_addresses, resolve_host
 from hardwon.accounts.models import Project
+from hardwon.accounts.remotes import Remote, parse_remote
+from hardwon.core.addresses import Resolver, permitted_addresses, resolve_host
+from hardwon.core.errors import Refusal
 from hardwon.core.sealing import Unsealable, unseal
 from hardwon.settings import settings
-from hardwon.core.errors import Refusal
-from hardwon.accounts.remotes import Remote, parse_remote
 from hardwon_jobs.learning.repository.git import RepositoryError, git
 from hardwon_jobs.learning.repository.snapshot import Snapshot
 
