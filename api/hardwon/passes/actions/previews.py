@@ -65,7 +65,7 @@ async def _written_since(run: Pass, seq: int) -> list[Planned]:
             Planned(
                 kind=event.action.removeprefix("ENTRY_"),
                 as_proposal=False,
-                entry_id=event.entry_id if event.version > 1 else None,
+                entry_id=None if event.version == 1 else event.entry_id,
                 title=after["title"],
                 description=after["description"],
                 body=after["body"],

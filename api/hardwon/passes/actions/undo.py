@@ -34,7 +34,7 @@ async def undo_pass(actor: Actor, id: str) -> Pass:
         changes.setdefault(event.entry_id or "", []).append(event)
     for entry_id, events in changes.items():
         try:
-            await attempt(partial(_undo, actor, entry_id, [event.version for event in events]))
+            await attempt(partial(_undo, actor, entry_id, [event.version or 0 for event in events]))
         except Refusal as refusal:
             run.undo_skipped[entry_id] = refusal.message
             run.notes.append(f"Undo skipped an entry ({events[0].summary}): {refusal.message}")

@@ -16,7 +16,7 @@ _FIXED = {
 }
 _CAUSES = {
     "terminal prompts disabled": "The host refused the project's credential, or wants one.",
-    "Permission denied (": "The host refused the project's credential. Over SSH it is a private key with no passphrase.",
+    "Permission denied (": "The host refused the credential. Over SSH, give a private key with no passphrase.",
     "Host key verification failed": "The host's SSH key is not the one that it had at the first fetch.",
     "returned error: 30": "The host answers with a redirect, which is not followed. Give the URL that it leads to.",
     "couldn't find remote ref": "The repository's default branch has no commit.",
