@@ -112,7 +112,8 @@ def as_item(entry: dict[str, Any]) -> Item:
     content = Content(
         EntryType(entry["type"]),
         **{name: entry[name] for name in ("title", "description", "body", "upfront", "permanent")},
-        **{name: tuple(texts) for name, texts in entry["triggers"].items()},
+        paths=tuple(entry["triggers"]["paths"]),
+        errors=tuple(entry["triggers"]["errors"]),
     )
     by_ai = entry["author"]["kind"] == "AI"
     return Item(content, name=entry["name"], review_reason=entry["reviewReason"], agent_written=by_ai)

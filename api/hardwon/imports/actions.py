@@ -19,7 +19,7 @@ from hardwon.entries.places import Place, Target, find_place
 from hardwon.imports import matching
 from hardwon.imports.matching import Arrival
 from hardwon.imports.models import Origin
-from hardwon.interchange.items import Item
+from hardwon.interchange.items import Item, digest
 from hardwon.journal.actions import audit_refusal
 from hardwon.proposals.actions import dismiss_proposal, propose_change, propose_entry
 from hardwon.proposals.models import Proposal
@@ -118,14 +118,14 @@ class _Import:
         return [results[index] for index in range(len(items))]
 
     async def _load(self, arrivals: list[Arrival]) -> None:
-        origins = {}
+        origins: dict[str, Origin] = {}
         for sign in ("key", "body_key", "checksum"):
             values = {getattr(arrival, sign) for arrival in arrivals} - {None}
             origins |= {each.id: each for each in await sql.select(Origin, f"{sign} IN ({sql.marks(values)})", *values)}
         self.origins = list(origins.values())
         matching.match(arrivals, self.origins)
         self.proposals = await sql.by_ids(Proposal, {each.proposal_id for each in self.origins if each.proposal_id})
-        sources = (*self.origins, *self.proposals.values())
+        sources: list[Origin | Proposal] = [*self.origins, *self.proposals.values()]
         self.entries = await sql.by_ids(Entry, {each.entry_id for each in sources if each.entry_id})
         names = {each.draft.slug for each in arrivals if each.item.exported_as and not each.origin}
         named = f"organisation_id = $1 AND name IN ({sql.marks(names, 2)})"
@@ -214,11 +214,13 @@ class _Import:
         return Result(ImportOutcome.PROPOSED, entry_id=proposal.entry_id, name=proposal.name)
 
     def _remember(self, arrival: Arrival, entry: Entry | None, proposal: Proposal | None) -> None:
+        came_home = arrival.origin.exported_as if arrival.origin else entry and entry.name in self.namesakes
         origin = Origin(
             key=arrival.key,
             body_key=arrival.body_key,
             checksum=arrival.checksum,
             base=arrival.base,
+            exported_as=digest(arrival.item.exported_as) if came_home else None,
             entry_id=entry.id if entry else None,
             proposal_id=proposal.id if proposal else None,
         )

@@ -62,7 +62,7 @@ def merge(arrival: Arrival, entry: Entry) -> tuple[Changes, list[str]]:
     current = _digests(entry)
     if is_as_exported(arrival.item, entry) or current == arrival.base:
         base = current
-    elif arrival.origin:
+    elif arrival.origin and arrival.origin.exported_as in (None, digest(arrival.item.exported_as)):
         base = arrival.origin.base
     else:
         raise _conflict(f"The entry {entry.name} is not as it was when this file was exported, so it is left as it is.")

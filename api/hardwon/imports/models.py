@@ -15,6 +15,8 @@ class Origin(Row):
     checksum = columns.text()
     # Field by field, what the file said last time: the base against which both sides' changes are told.
     base: Field[dict[str, str]] = columns.structure(dict)
+    # Set where an export came back to its own scope. The base then holds for that export, and not for an older one.
+    exported_as = columns.optional_text()
 
     entry_id = columns.optional_text()
     proposal_id = columns.optional_text()
