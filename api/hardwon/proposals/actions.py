@@ -57,6 +57,9 @@ async def _file(
         organisation_id=actor.organisation_id, fingerprint=fingerprint(draft.body), scope_id=place.id, kind=kind
     )
     for earlier in await same:
+        # A model may reword its title or ask again. A person who imports either means it.
+        if not actor.is_machine and (earlier.title != draft.title or not earlier.is_open):
+            continue
         if entry is not None:
             # What a person dismissed is not asked again, until the entry has changed.
             if (earlier.entry_id, earlier.entry_version) == (entry.id, entry.version):
