@@ -222,6 +222,7 @@ class Migration(migrations.Migration):
                 ("body_key", Text(null=True, generated=False, unique=False)),
                 ("checksum", Text(generated=False, null=False, unique=False)),
                 ("base", Json(default=dict, generated=False, null=False, unique=False)),
+                ("exported_as", Text(null=True, generated=False, unique=False)),
                 ("entry_id", Text(null=True, generated=False, unique=False)),
                 ("proposal_id", Text(null=True, generated=False, unique=False)),
             ],
