@@ -1,0 +1,72 @@
+"""What a handler knows of a request, and the shapes in which it answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from mcp.server.context import ServerRequestContext
+from mcp_types import CallToolResult, TextContent
+from starlette.requests import Request
+
+from hardwon.accounts.actor import Actor
+from hardwon.core import text
+from hardwon.core.errors import ErrorCode, Refusal
+from hardwon.core.kinds import ScopeKind
+from hardwon.entries.models import Entry, Written
+from hardwon.http.errors import explain
+from hardwon.retrieval import rendering
+from hardwon.secrets import mask
+
+Call = ServerRequestContext[Any, Request]
+
+_CLIENT_NAME = 100
+
+
+def request_of(call: Call) -> Request:
+    assert call.request is not None
+    return call.request
+
+
+def actor_of(call: Call) -> Actor:
+    """Authenticated for this very request: a session remembers nothing of its caller's access."""
+    actor: Actor = request_of(call).scope["actor"]
+    return actor
+
+
+def with_client(actor: Actor, call: Call) -> Actor:
+    """The program's name is its own word, so it is treated like any other text from outside."""
+    params = call.session.client_params
+    name = params.client_info.name if params else request_of(call).headers.get("user-agent", "")
+    name = text.one_line(mask(text.storable(name[: _CLIENT_NAME * 10])))[:_CLIENT_NAME]
+    return replace(actor, client=name or "an unnamed client")
+
+
+def scope_name(actor: Actor, written: Written) -> str:
+    return f"space {actor.space(written.scope_id).key}" if written.scope is ScopeKind.SPACE else written.scope.lower()
+
+
+def in_full(actor: Actor, entries: Sequence[Entry]) -> str:
+    """With what a later call needs to change each."""
+    blocks = [f"Scope: {scope_name(actor, each)}. Version: {each.version}.\n{rendering.full(each)}" for each in entries]
+    return rendering.wrap("entry", "\n".join(blocks))
+
+
+def answer(message: str, *, is_error: bool = False) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=message)], is_error=is_error)
+
+
+def done(actor: Actor, verb: str, entry: Entry) -> CallToolResult:
+    return answer(f"{verb}: {entry.name} (scope: {scope_name(actor, entry)}, version {entry.version}).")
+
+
+def failure(actor: Actor, error: Exception) -> CallToolResult:
+    """A tool's result and not a protocol error, so that the model reads it and can act on it."""
+    _, code, message = explain(error)
+    lines = [f"{code}: {message}"]
+    if isinstance(error, Refusal) and error.entries:
+        lines.append(in_full(actor, error.entries))
+        if not actor.is_run:
+            lines.append("You can't update entries. If one needs a change, tell the person what it is.")
+        elif error.code is not ErrorCode.VERSION_CONFLICT:
+            lines.append("To update one, call knowledge_write_entry with its name and expectedVersion.")
+    return answer("\n".join(lines), is_error=True)
