@@ -5,15 +5,17 @@ from starlette.routing import Route, WebSocketRoute
 
 from hardwon.graphql.endpoint import Endpoint
 from hardwon.http import errors, health, transcripts
+from hardwon.mcp.endpoint import McpEndpoint
 
 
 def create_app() -> Starlette:
     """It expects to be served inside `runtime.running()`."""
-    graphql = Endpoint()
+    graphql, mcp = Endpoint(), McpEndpoint()
     routes = [
         Route("/graphql", graphql),
         WebSocketRoute("/graphql", graphql),
+        Route("/mcp", mcp),
         *health.ROUTES,
         *transcripts.ROUTES,
     ]
-    return Starlette(routes=routes, exception_handlers=errors.HANDLERS)
+    return Starlette(routes=routes, exception_handlers=errors.HANDLERS, lifespan=mcp.lifespan)

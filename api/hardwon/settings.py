@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     embedding_api_key: str | None = Field(None, repr=False)
     index_entries: PositiveInt = 250_000
     pass_lease_seconds: PositiveFloat = 60
+    form_seconds: PositiveFloat = 300
     worker_jobs: PositiveInt = 10
 
     rate_limit: NonNegativeInt = 6000

@@ -22,6 +22,7 @@ class Refused(ClientError):
 
     def __init__(self, error: "dict[str, Any]") -> None:
         super().__init__(error["message"])
+        self.error = error
         self.code: str | None = error.get("code") or (error.get("extensions") or {}).get("code")
         self.entries: list[dict[str, Any]] = error.get("entries") or []
 

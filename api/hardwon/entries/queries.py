@@ -9,13 +9,15 @@ from hardwon.accounts.actor import Actor
 from hardwon.core import sql, text
 from hardwon.core.errors import not_found
 from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ProposalState, ScopeKind
-from hardwon.core.paging import matching
+from hardwon.core.paging import matching, page_size, position
 from hardwon.entries.access import can_read, readable
 from hardwon.entries.drafts import Draft, fingerprint
 from hardwon.entries.models import Entry, Revision
+from hardwon.entries.places import Context
 from hardwon.entries.policy import Precedents
 from hardwon.journal.models import AuditEvent
 from hardwon.proposals.models import Proposal, ProposalKind
+from hardwon.settings import settings
 
 
 async def find_entry(actor: Actor, id: str) -> Entry | None:
@@ -64,6 +66,26 @@ def entries(
         state=state or EntryState.ACTIVE,
         updated_at__gte=changed_since,
     )
+
+
+async def named_in(context: Context, name: str) -> list[Entry]:
+    """The context's active entries with this name, from the narrowest scope to the widest."""
+    slug = text.slug(name[: 2 * settings().limit_name])
+    found = await sql.select(Entry, "organisation_id = $1 AND name = $2", context.organisation_id, slug)
+    return [entry for id in reversed(context.scope_ids) for entry in found if entry.is_active and entry.scope_id == id]
+
+
+async def newest_in(context: Context, first: int, after: str | None) -> tuple[list[Entry], bool]:
+    """A page of the context's active entries, and whether there are more."""
+    # Scope by scope, because each is in order in the index, and together they would have to be sorted whole.
+    newest = " UNION ALL ".join(
+        f"SELECT id FROM (SELECT id FROM entry WHERE scope_id = ${number} AND state = 'ACTIVE' AND seq < $1 "
+        f"ORDER BY seq DESC LIMIT $2) AS scope{number}"
+        for number, _ in enumerate(context.scope_ids, 3)
+    )
+    values = (2**62 if after is None else position(after), page_size(first) + 1, *context.scope_ids)
+    found = await sql.select(Entry, f"id IN ({newest}) ORDER BY seq DESC LIMIT $2", *values)
+    return found[:first], len(found) > first
 
 
 def history(entry: Entry) -> QuerySet[AuditEvent]:

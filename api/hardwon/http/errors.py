@@ -11,6 +11,7 @@ from hardwon.core.errors import ErrorCode, Refusal
 log = logging.getLogger(__name__)
 
 _STATUSES = {ErrorCode.NOT_FOUND: 404, ErrorCode.FORBIDDEN: 403, ErrorCode.LIMIT_EXCEEDED: 413}
+ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
 
 
 class Unauthenticated(Exception):
@@ -38,7 +39,7 @@ def explain(error: BaseException) -> tuple[int, str, str]:
 
 def error_response(error: BaseException) -> JSONResponse:
     status, code, message = explain(error)
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}.get(status)
+    headers = ERROR_HEADERS.get(status)
     return JSONResponse({"errors": [{"message": message, "extensions": {"code": code}}]}, status, headers)
 
 

@@ -50,10 +50,12 @@ class McpEndpoint:
         except ClientDisconnect:
             return
         except Exception as error:
-            return await _refusal(error)(scope, receive, send)
+            await _refusal(error)(scope, receive, send)
+            return
         if scope["method"] not in ("POST", "DELETE"):
             # The server says nothing unasked, so there is no stream to listen to, and none to outlive a token.
-            return await Response(status_code=405, headers={"Allow": "POST, DELETE"})(scope, receive, send)
+            await Response(status_code=405, headers={"Allow": "POST, DELETE"})(scope, receive, send)
+            return
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:

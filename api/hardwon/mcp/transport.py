@@ -48,7 +48,8 @@ class Transport:
     async def serve(self, actor: Actor, scope: Scope, receive: Receive, send: Send) -> None:
         scope = {**scope, "actor": actor}
         if actor.is_run or Headers(scope=scope).get(MCP_PROTOCOL_VERSION_HEADER) in MODERN_PROTOCOL_VERSIONS:
-            return await self._alone.handle_request(scope, receive, send)
+            await self._alone.handle_request(scope, receive, send)
+            return
         # The SDK lets only the user who opened a session use it.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=actor.token_id or "", scopes=[]))
         sessions = self._sessions[actor.token_id] = self._sessions.get(actor.token_id, [])

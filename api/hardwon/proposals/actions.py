@@ -56,6 +56,8 @@ async def _file(
     same = Proposal.filter(
         organisation_id=actor.organisation_id, fingerprint=fingerprint(draft.body), scope_id=place.id, kind=kind
     )
+    # A pass words its titles anew each time. From anyone else, another title or type is a correction.
+    named = replace(draft, name=draft.slug, distinct_from=())
     for earlier in await same:
         # A model may reword its title or ask again. A person who imports either means it.
         if not actor.is_machine and (earlier.title != draft.title or not earlier.is_open):
@@ -64,7 +66,7 @@ async def _file(
             # What a person dismissed is not asked again, until the entry has changed.
             if (earlier.entry_id, earlier.entry_version) == (entry.id, entry.version):
                 return earlier
-        elif earlier.is_open and earlier.person_id == actor.person_id:
+        elif earlier.is_open and earlier.person_id == actor.person_id and (actor.is_ai or Draft.of(earlier) == named):
             return earlier
     columns = {name: value for name, value in draft.columns().items() if name not in ("upfront", "permanent")}
     proposal = await Proposal.create(

@@ -94,7 +94,8 @@ class Session:
             with suppress(ClientError, OSError, ProtocolError):
                 self._request("tools/list", {})
                 self._watching.release()
-                return self._send({"method": "notifications/tools/list_changed"})
+                self._send({"method": "notifications/tools/list_changed"})
+                return
             seconds = min(seconds * 2, _LONGEST_WAIT)
 
     def _ask(self, call_id: int | str, form: Json, seconds: float) -> Json:
