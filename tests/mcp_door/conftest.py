@@ -1,0 +1,15 @@
+"""Most of the door is the same on either database, so a test that needs both parametrises `setup` itself."""
+
+import pytest
+
+from tests.support.agents import ROUTES
+
+
+@pytest.fixture
+def setup():
+    return "embedded"
+
+
+@pytest.fixture(params=ROUTES)
+def route(request):
+    return request.param
