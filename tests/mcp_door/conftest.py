@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.agents import ROUTES
+from tests.support.mcp_clients import ROUTES
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.support.agents import CLIENT, NO, STATELESS, YES, connect, finding
+from tests.support.mcp_clients import CLIENT, NO, STATELESS, YES, connect, finding
 from tests.support.team import SECRET, Team
 
 
