@@ -4,7 +4,7 @@ from starlette.applications import Starlette
 from starlette.routing import Route, WebSocketRoute
 
 from hardwon.graphql.endpoint import Endpoint
-from hardwon.http import errors, health, transcripts
+from hardwon.http import admin, errors, health, transcripts
 from hardwon.mcp.endpoint import McpEndpoint
 
 
@@ -18,4 +18,6 @@ def create_app() -> Starlette:
         *health.ROUTES,
         *transcripts.ROUTES,
     ]
-    return Starlette(routes=routes, exception_handlers=errors.HANDLERS, lifespan=mcp.lifespan)
+    app = Starlette(routes=routes, exception_handlers=errors.HANDLERS, lifespan=mcp.lifespan)
+    app.router.default = admin.admin_app()
+    return app

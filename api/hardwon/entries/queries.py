@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
 from hardwon.accounts.actor import Actor
@@ -35,7 +36,9 @@ def entries(
     actor: Actor,
     *,
     project_id: str | None = None,
+    with_shared: bool | None = None,
     task_id: str | None = None,
+    source_task_id: str | None = None,
     space_id: str | None = None,
     name: str | None = None,
     scope: ScopeKind | None = None,
@@ -52,9 +55,12 @@ def entries(
     for kind, id in ((ScopeKind.TASK, task_id), (ScopeKind.SPACE, space_id)):
         if id is not None:
             found = found.filter(scope=kind, scope_id=id)
+    if project_id is not None:
+        own = Q(project_id=project_id)
+        found = found.filter(own | Q(project_id=None) if with_shared else own)
     return matching(
         found,
-        project_id=project_id,
+        source_task_id=source_task_id,
         name=name,
         scope=scope,
         type=type,

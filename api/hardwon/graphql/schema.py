@@ -11,7 +11,7 @@ from strawberry.tools import merge_types
 from strawberry.types import get_object_definition
 
 from hardwon.core.errors import ErrorCode
-from hardwon.graphql import accounts, entries, imports, journal, oversight, passes, proposals, retrieval, work
+from hardwon.graphql import accounts, entries, feed, imports, journal, oversight, passes, proposals, retrieval, work
 from hardwon.graphql.documents import PreparedDocuments
 from hardwon.graphql.fields import Guard
 from hardwon.http.errors import explain
@@ -21,6 +21,7 @@ from hardwon.secrets import mask
 MODULES = [
     accounts,
     entries,
+    feed,
     retrieval,
     proposals,
     work,

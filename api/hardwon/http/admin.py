@@ -38,11 +38,12 @@ class HashedFiles(StaticFiles):
 
 
 def admin_app(built: Path = BUILT) -> Starlette:
-    """Mount it at the root, after every other route."""
+    """It answers the addresses that no other route knows."""
 
     def page(request: Request) -> Response:
         # A program that asks for a wrong address, or probes /.well-known, must not be told that all is well.
-        if request.url.path != "/" and "text/html" not in request.headers.get("accept", ""):
+        is_visit = request.url.path == "/" or "text/html" in request.headers.get("accept", "")
+        if request.method == "POST" or not is_visit:
             return PlainTextResponse("Not Found", 404)
         index = built / "index.html"
         if not index.exists():
@@ -52,7 +53,7 @@ def admin_app(built: Path = BUILT) -> Starlette:
     return Starlette(
         routes=[
             Mount("/assets", HashedFiles(directory=built / "assets", check_dir=False)),
-            Route("/{path:path}", page),
+            Route("/{path:path}", page, methods=["GET", "POST"]),
         ],
         middleware=[Middleware(GZipMiddleware, compresslevel=6)],
     )

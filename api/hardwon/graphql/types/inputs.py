@@ -90,7 +90,9 @@ class EntryUpdateInput:
 @strawberry.input(description="Narrows a list of entries. Every condition must hold.")
 class EntryFilter:
     project_id: ID | None = optional("The project's own entries and its tasks'.")
+    with_shared: bool | None = optional("With `projectId`: the organisation's and the spaces' entries too.")
     task_id: ID | None = optional("The entries in this task's scope.")
+    source_task_id: ID | None = optional("Those that the AI wrote during or about this task, wherever they are now.")
     space_id: ID | None = optional("The entries in this space.")
     name: str | None = optional("Entries with exactly this name.")
     scope: ScopeKind | None = optional("The kind of scope.")
