@@ -380,6 +380,42 @@ class Migration(migrations.Migration):
             bases=["InProject"],
         ),
         ops.CreateModel(
+            name="FeedVisit",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "hardwon.Person",
+                        source_field="person_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "project",
+                    fields.ForeignKeyField(
+                        "hardwon.Project",
+                        source_field="project_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seen_until", Moment(default=now, generated=False, null=False, unique=False)),
+            ],
+            options={
+                "table": "feed_visit",
+                "app": "hardwon",
+                "indexes": [Index(fields=["person_id", "project_id"])],
+                "pk_attr": "id",
+            },
+            bases=["Row"],
+        ),
+        ops.CreateModel(
             name="Material",
             fields=[
                 ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
