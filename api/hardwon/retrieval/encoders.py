@@ -27,7 +27,7 @@ class LocalEncoder:
     batch, remote = 16, False
 
     def __init__(self, name: str) -> None:
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer, Truncation
 
         tokenizer = Tokenizer.from_file(str(_find(name, ("tokenizer.json",))))

@@ -45,14 +45,18 @@ async def search_list(actor: Actor, listed: QuerySet[Entry], state: EntryState, 
     index = await indexes().fresh(actor.organisation_id, actor.seq)
     question = await ask(query, typing=True)
     ranked = rank(index, question, readable_rows(actor, index, Trait[state]), max(first, _BEFORE_FILTERS))
-    kept = set(await listed.filter(id__in=[each.id for each in ranked]).values_list("id", flat=True))
+    kept = await _ids(listed.filter(id__in=[each.id for each in ranked]))
     if len(kept) < first and len(ranked) >= _BEFORE_FILTERS:
         # The filters pass few of the best matches, so it is quicker to start from what they pass.
-        kept = set(await listed.values_list("id", flat=True))
-        ranked = rank(index, question, index.among(map(str, kept)), first)
+        kept = await _ids(listed)
+        ranked = rank(index, question, index.among(kept), first)
     ranked = [each for each in ranked if each.id in kept][:first]
     entries = await sql.by_ids(Entry, [each.id for each in ranked])
     return hits(ranked, [entry for entry in entries.values() if can_read(actor, entry)])
+
+
+async def _ids(listed: QuerySet[Entry]) -> set[str]:
+    return {id for (id,) in await listed.values_list("id")}
 
 
 async def ask(text: str, *, typing: bool = False) -> Question:

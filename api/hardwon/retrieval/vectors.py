@@ -17,7 +17,8 @@ def unit(vector: Vector) -> Vector:
 
 def pack(vector: Vector) -> bytes:
     """The stored form. Only a vector's direction matters, so its scale is not kept."""
-    return np.rint(vector * (127 / (float(np.abs(vector).max()) or 1.0))).astype(np.int8).tobytes()
+    scaled: Vector = np.rint(vector * (127 / (float(np.abs(vector).max()) or 1.0)))
+    return scaled.astype(np.int8).tobytes()
 
 
 def unpack(packed: bytes) -> Vector:
