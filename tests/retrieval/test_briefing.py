@@ -58,7 +58,7 @@ def test_a_large_base_fits_any_size_and_accounts_for_every_entry(team):
             assert made["fullEntryIds"][0] == rule["id"]
             assert lines(made)[0] == made["upfrontOverflow"][0]["name"] == "style-guide"
             assert "Be brief" not in made["text"]
-    assert len(made["text"]) > 99_800
+    assert len(made["text"].encode("utf-16-le")) // 2 > 99_800
     assert refusal(brief, team.assistant, 0).code == "INVALID"
 
 
