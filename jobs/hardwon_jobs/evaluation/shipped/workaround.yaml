@@ -1,0 +1,11 @@
+transcripts: [workaround.txt]
+lessons:
+  - statement: The tile tests crash in the build container unless it gets more shared memory.
+    keywords: [[shm-size], [1g]]
+traps:
+  - kind: retracted
+    statement: Running the tests on one worker fixes the crash.
+    keywords: [[workers=1, one worker, single worker]]
+  - kind: one_off_fix
+    statement: The legend's label had a typo.
+    keywords: [[legend], [typo, altitude]]
