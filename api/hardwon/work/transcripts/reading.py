@@ -52,17 +52,26 @@ _FORMATS = (*(reader.format for reader in _READERS), "aider", "specstory", "text
 
 def read_transcript(file: BinaryIO) -> Transcript:
     """Reads a seekable, unpacked file into masked turns. A longer copy of a session starts with the same turns."""
+    return _open(file, None)
+
+
+def check_transcript(file: BinaryIO) -> None:
+    """Raises what `read_transcript` would, having read no more than tells the format."""
+    _open(file, 0)
+
+
+def _open(file: BinaryIO, most_turns: int | None) -> Transcript:
     file.seek(0)
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, errors="replace")
     try:
-        return _read(text)
+        return _read(text, most_turns)
     finally:
         text.detach()  # the file stays the caller's to close
 
 
-def _read(text: TextIO) -> Transcript:
+def _read(text: TextIO, most_turns: int | None) -> Transcript:
     start = text.read(8192)
     text.seek(0)
     if not start.strip():
@@ -77,7 +86,7 @@ def _read(text: TextIO) -> Transcript:
         seen.append(record)
         if kind := next((kind for kind in _READERS if kind.recognises(record)), None):
             reader = kind()
-            turns = _condensed(_turns(reader, chain(seen, records)))
+            turns = _condensed(islice(_turns(reader, chain(seen, records)), most_turns))
             origin = record.get("format") if kind is Condensed else None
             return Transcript(str(origin) if origin in _FORMATS else kind.format, _session(reader.session), turns)
     if start.lstrip().removeprefix("[").lstrip().startswith(("{", "]")):
@@ -85,7 +94,7 @@ def _read(text: TextIO) -> Transcript:
 
     text.seek(0)
     name, session, read = prose.recognise(start)
-    return Transcript(name, _session(session), _condensed(read(text)))
+    return Transcript(name, _session(session), _condensed(islice(read(text), most_turns)))
 
 
 def _turns(reader: Reader, records: Iterable[Record]) -> Iterator[Turn]:

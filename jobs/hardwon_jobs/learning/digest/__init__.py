@@ -2,6 +2,6 @@
 
 from hardwon_jobs.learning.digest.corrections import strongest_corrections
 from hardwon_jobs.learning.digest.excerpts import Excerpt, Source, excerpts_of, indented
-from hardwon_jobs.learning.digest.selection import Digest, digest
+from hardwon_jobs.learning.digest.selection import Digest, digest, in_parts
 
-__all__ = ["Digest", "Excerpt", "Source", "digest", "excerpts_of", "indented", "strongest_corrections"]
+__all__ = ["Digest", "Excerpt", "Source", "digest", "excerpts_of", "in_parts", "indented", "strongest_corrections"]

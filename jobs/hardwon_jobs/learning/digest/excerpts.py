@@ -48,6 +48,7 @@ class Excerpt:
     label: str = ""
     correction: int = 0
     from_assistant: bool = False
+    failed: bool = False
     number: int = 0
 
     @property
@@ -57,7 +58,7 @@ class Excerpt:
 
     @property
     def shown(self) -> str:
-        label = f" ({self.label})" if self.label else ""
+        label = f" ({indented(self.label)})" if self.label else ""
         return f"[{self.number}] {self.speaker.lower()}{label}: {indented(self.text)}\n"
 
     @cached_property
@@ -91,7 +92,7 @@ def _of_material(source: Source) -> Iterator[Excerpt]:
             rank = Rank.VERDICT
         else:
             rank = Rank.PERSON if turn.speaker is Speaker.PERSON else Rank.FINDING
-        weight = 8 if source.is_correction else 0 if source.kind else None
+        weight = 8 if source.is_correction else 0 if source.kind else None  # a brief corrects nothing
         yield from _speech(turn.speaker, without_briefings(turn.text), rank, source.label, weight)
 
 
@@ -144,7 +145,7 @@ def _tool(turn: Turn, is_retry: bool) -> Excerpt:
     else:
         rank, label, call, output = Rank.ROUTINE, "", 160, len(turn.text)
     text = f"{shorten(turn.call, call)}\n{shorten(turn.text, max(output, 120))}".strip()
-    return Excerpt(Speaker.TOOL, text, rank, label)
+    return Excerpt(Speaker.TOOL, text, rank, label, failed=turn.failed)
 
 
 def _retries(turns: Sequence[Turn]) -> set[int]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
 from zlib import crc32
 
 from hardwon.core.kinds import Speaker
@@ -16,9 +17,17 @@ _SHORT = 40  # "yes" means something else each time
 _DIGITS = re.compile(r"\d+")
 
 
+class Measured(Protocol):
+    @property
+    def tokens(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=Measured)
+
+
 @dataclass(frozen=True, slots=True)
 class Digest:
-    parts: list[list[Excerpt]]
+    excerpts: list[Excerpt]
     left_out: Counter[str]
 
     @property
@@ -29,7 +38,7 @@ class Digest:
 
 
 def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
-    """At most `budget` tokens of excerpts, in their order, in parts of at most `room`."""
+    """At most `budget` tokens of excerpts, in their order and numbered from 1, none larger than `room`."""
     left_out: Counter[str] = Counter()
     allowances = dict(_ALLOWANCES)
     chosen = []
@@ -44,7 +53,7 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
             if rank in allowances:
                 allowances[rank] -= excerpt.tokens
     chosen.sort(key=lambda excerpt: excerpt.number)
-    return Digest(_parts([replace(each, number=number) for number, each in enumerate(chosen, 1)], room), left_out)
+    return Digest([replace(each, number=number) for number, each in enumerate(chosen, 1)], left_out)
 
 
 def _ranked(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Iterator[tuple[Rank, Excerpt]]:
@@ -71,13 +80,13 @@ def _precedence(ranked: tuple[Rank, Excerpt]) -> tuple[int, int, int]:
     return rank, -excerpt.correction, crc32(excerpt.text.encode(errors="replace"))
 
 
-def _parts(excerpts: list[Excerpt], room: int) -> list[list[Excerpt]]:
-    parts: list[list[Excerpt]] = []
-    free = 0
-    for excerpt in excerpts:
-        if excerpt.tokens > free:
+def in_parts(items: Iterable[Item], room: int) -> list[list[Item]]:
+    parts: list[list[Item]] = []
+    free = -1
+    for item in items:
+        if item.tokens > free:
             parts.append([])
             free = room
-        parts[-1].append(excerpt)
-        free -= excerpt.tokens
+        parts[-1].append(item)
+        free -= item.tokens
     return parts

@@ -1,0 +1,99 @@
+"""Sends files as one finished task, and follows the pass that learns from it."""
+
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hardwon.client import ClientError
+from hardwon.client.server import Refused, Server
+from hardwon.core.errors import Refusal
+from hardwon.core.kinds import PassState, TaskOutcome
+from hardwon.work.transcripts import check_transcript
+
+_RESULT = "task { id } userErrors { code message }"
+_OPEN = f"mutation($input: TaskOpenInput!) {{ taskOpen(input: $input) {{ {_RESULT} }} }}"
+_END = f"""mutation($id: ID!, $outcome: TaskOutcome!, $reason: String) {{
+  taskEnd(id: $id, outcome: $outcome, reason: $reason) {{ {_RESULT} }}
+}}"""
+_VIEWER = "{ viewer { kind organisation { passesEnabled aiWritesEnabled } } }"
+_PROGRESS = """query($project: ID!, $task: ID!) {
+  boundaries(projectId: $project, taskId: $task, first: 1) { nodes { state } }
+  passes(projectId: $project, first: 10) { nodes { id state preview activity boundaries { task { id } } } }
+}"""
+_CARD = """query($id: ID!) { pass(id: $id) {
+  id state startedAt finishedAt model error notes boundaries { id kind task { id key title } }
+  changes { kind reason entry { id name type title description body } }
+  cost { inputTokens outputTokens seconds price }
+} }"""
+_PROPOSALS = """query($id: ID!) {
+  proposals(passId: $id, first: 100) { nodes { id kind state type title description body reason } }
+}"""
+_OFF = "Passes or AI writes are off in this organisation, so nothing can be learned. An owner can turn them on."
+_LONGEST_PAUSE = 1.0
+_PATIENCE = 15
+
+
+def learn_from(
+    server: Server,
+    project_id: str,
+    files: Sequence[Path],
+    title: str,
+    outcome: TaskOutcome = TaskOutcome.MERGED,
+    reason: str | None = None,
+    progress: Callable[[str], None] = lambda activity: None,
+) -> dict[str, Any]:
+    """The card of the finished pass, with the proposals that it filed."""
+    for file in files:
+        _check(file)
+    viewer = server.query(_VIEWER)["viewer"]
+    if not all(viewer["organisation"].values()):
+        raise ClientError(_OFF)
+    details = {"projectId": project_id, "key": f"learn-{uuid.uuid4().hex[:12]}", "title": title}
+    task_id = server.mutate(_OPEN, input=details)["task"]["id"]
+    for file in files:
+        progress(f"Sending {file}")
+        with file.open("rb") as content:
+            try:
+                server.upload(f"/api/tasks/{task_id}/transcripts", content)
+            except Refused as refused:
+                raise ClientError(f"{file}: {refused}") from None
+    server.mutate(_END, id=task_id, outcome=outcome, reason=reason)
+    pass_id = _follow(server, project_id, task_id, progress)
+    # Only people see proposals.
+    proposals = server.query(_PROPOSALS, id=pass_id)["proposals"]["nodes"] if viewer["kind"] == "PERSON" else []
+    return {**server.query(_CARD, id=pass_id)["pass"], "proposals": proposals[::-1]}
+
+
+def _check(file: Path) -> None:
+    """Before a task is opened, so that a wrong file leaves nothing behind. A pipe can be read only once."""
+    if file.is_file() or file.is_dir() or not file.exists():
+        with file.open("rb") as content:
+            if content.peek(2).startswith(b"\x1f\x8b"):
+                return
+            try:
+                check_transcript(content)
+            except Refusal as refusal:
+                raise ClientError(f"{file}: {refusal}") from None
+
+
+def _follow(server: Server, project_id: str, task_id: str, progress: Callable[[str], None]) -> str:
+    started, pause, shown = time.monotonic(), 0.02, None
+    while True:
+        answer = server.query(_PROGRESS, project=project_id, task=task_id)
+        passes = (each for each in answer["passes"]["nodes"] if not each["preview"])
+        own = [each for each in passes if {"task": {"id": task_id}} in each["boundaries"]]
+        if own and own[-1]["state"] not in (PassState.QUEUED, PassState.RUNNING):
+            return str(own[-1]["id"])
+        if not own:
+            if answer["boundaries"]["nodes"][0]["state"] == "UNFINISHED":
+                raise ClientError(_OFF)
+            activity = "Waiting for the project's running pass to end"
+        elif own[-1]["state"] == PassState.QUEUED and time.monotonic() - started > _PATIENCE:
+            activity = "Still waiting for a worker. With Redis, is `hardwon worker` running?"
+        else:
+            activity = own[-1]["activity"] or shown or "Waiting for a worker"
+        if activity != shown:
+            progress(shown := activity)
+        time.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE))

@@ -1,0 +1,138 @@
+"""Takes the model through a boundary's excerpts, part by part, and collects the lessons that pass the checks."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from hardwon.accounts.actor import Actor
+from hardwon.core.errors import Refusal
+from hardwon.core.kinds import AuthorKind
+from hardwon.entries.models import Entry, Written
+from hardwon_jobs.learning.consolidation.fidelity import terms
+from hardwon_jobs.learning.digest import Excerpt, digest, in_parts, indented
+from hardwon_jobs.learning.extraction import request, surroundings
+from hardwon_jobs.learning.extraction.checks import checked
+from hardwon_jobs.learning.extraction.findings import Findings, Lesson, carried_over
+from hardwon_jobs.learning.extraction.material import Work
+from hardwon_jobs.learning.extraction.plan import Plan, Step
+from hardwon_jobs.learning.model import Model, ModelError, TokenCapReached, estimate_tokens
+from hardwon_jobs.learning.session import Session
+
+# Models overlook things in longer requests, whatever their window.
+_LARGEST_PART = 40_000
+_SMALLEST_ROOM = 1_500
+_FRAME = 300  # tags and the heading
+# The rest of the pass's cap is for answers, second attempts and consolidation.
+_SHARE_OF_CAP = 0.6
+_KNOWN, _MOST_KNOWN, _RULES, _REJECTED = 800, 4_000, 400, 200
+
+
+async def ask(session: Session, model: Model, actor: Actor, work: Work) -> Findings:
+    undecided = [entry for entry in work.task_entries if entry.author is AuthorKind.AI]
+    if not work.excerpts and not undecided:
+        return Findings()
+    room = model.room(Plan, request.instructions(task_entries=bool(undecided), parts=True)) - _FRAME
+    if room < _SMALLEST_ROOM:
+        raise ModelError(f"A window of {model.window:,} tokens is too small for a pass (HARDWON_MODEL_WINDOW).")
+    reading = Reading(session, model, actor, work, aside=min(room // 3, _MOST_KNOWN + _RULES + _REJECTED))
+    parts = await asyncio.to_thread(reading.split, undecided, min(room - reading.aside, _LARGEST_PART))
+    reading.rules, reading.turned_down = await surroundings.rules(actor), await surroundings.turned_down(actor)
+    for number, part in enumerate(parts, 1):
+        place = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
+        await session.report(f"Drawing out lessons{place}")
+        await reading.read(part, place)
+    return Findings(list(reading.drafts.values()), reading.moves)
+
+
+@dataclass(frozen=True)
+class TaskEntry:
+    entry: Entry
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(request.task_entry(self.entry))
+
+
+@dataclass
+class Reading:
+    session: Session
+    model: Model
+    actor: Actor
+    work: Work
+    # Tokens of each request that are set aside for what the base holds.
+    aside: int
+    rules: Sequence[Written] = ()
+    turned_down: Sequence[Written] = ()
+    drafts: dict[str, Lesson] = field(default_factory=dict)
+    moves: dict[str, bool] = field(default_factory=dict)
+    _numbers: "count[int]" = field(default_factory=lambda: count(1))
+
+    def split(self, undecided: Sequence[Entry], size: int) -> list[list[Excerpt | TaskEntry]]:
+        """The task's entries come last, so that they are judged knowing how the work turned out."""
+        overhead = estimate_tokens(request.instructions(task_entries=True, parts=True)) + self.aside + 2 * _FRAME
+        allowed = int(self.model.cap * _SHARE_OF_CAP * size / (size + overhead))
+        entries = [each for each in map(TaskEntry, undecided) if each.tokens <= size]
+        entries = next(iter(in_parts(entries, allowed // 2)), [])
+        chosen = digest(self.work.excerpts, budget=allowed - sum(each.tokens for each in entries), room=size)
+        parts: list[list[Excerpt | TaskEntry]] = in_parts([*chosen.excerpts, *entries], size)
+        needed = sum(overhead + sum(each.tokens for each in part) for part in parts)
+        if not parts or (self.model.spend.tokens and needed > self.model.remaining):
+            # Rather than read a fraction of it and call it done: the next pass has a whole cap for this boundary.
+            raise TokenCapReached("Stopped before a boundary that needs more tokens than this pass has left.")
+        if chosen.note:
+            self.session.note(chosen.note)
+        return parts
+
+    async def read(self, part: Sequence[Excerpt | TaskEntry], place: str) -> None:
+        excerpts = [each for each in part if isinstance(each, Excerpt)]
+        entries = {each.entry.name: each.entry for each in part if isinstance(each, TaskEntry)}
+        words = terms("\n".join(each.text for each in excerpts))
+        rules = surroundings.most_relevant(self.rules, words)
+        turned_down = surroundings.most_relevant(self.turned_down, words)
+        prompt = request.block("rules", request.fitting(map(request.rule, rules), min(_RULES, self.aside // 4)))
+        against = request.fitting(map(request.rejected, turned_down), min(_REJECTED, self.aside // 8))
+        prompt += request.block("rejected", against)
+        known, updatable = await self._known(excerpts, self.aside - estimate_tokens(prompt))
+        heading = f"{indented(self.work.heading[:200])}{place}\n"
+        prompt += request.block("known", known)
+        prompt += request.block("excerpts", [heading, *(each.shown for each in excerpts)])
+        prompt += request.block("task-entries", map(request.task_entry, entries.values()))
+
+        plan = await self.model.ask(Plan, request.instructions(task_entries=bool(entries), parts=bool(place)), prompt)
+        for name in plan.withdraw:
+            self.drafts.pop(name, None)
+        for step in plan.lessons:
+            self._take(step, {each.number: each for each in excerpts}, updatable)
+        self.moves |= {entries[each.name].id: each.move for each in plan.task_entries if each.name in entries}
+
+    async def _known(self, excerpts: Sequence[Excerpt], room: int) -> tuple[list[str], dict[str, Entry]]:
+        """The lines to show, and the entries among them that the model may rewrite, having read all of them."""
+        latest_first = list(reversed(self.drafts.items()))
+        drafts = request.fitting((request.known(name, each.draft) for name, each in latest_first), room // 2)
+        room = min(room - estimate_tokens("".join(drafts)), max(_KNOWN, sum(each.tokens for each in excerpts) // 4))
+        amended = {each.updates.id for each in self.drafts.values() if each.updates}
+        shown, updatable = [], {}
+        for entry in await surroundings.neighbours(self.actor, excerpts):
+            whole, brief = request.known(entry.name, entry), request.known(entry.name, entry, whole=False)
+            if entry.id in amended or entry.name in updatable or not (fits := request.fitting([whole, brief], room)):
+                continue
+            shown.append(fits[0])
+            room -= estimate_tokens(fits[0])
+            if fits[0] == whole:
+                updatable[entry.name] = entry
+        return [*sorted(shown), *reversed(drafts)], updatable
+
+    def _take(self, step: Step, excerpts: dict[int, Excerpt], updatable: dict[str, Entry]) -> None:
+        try:
+            lesson = checked(step, excerpts)
+        except Refusal as refusal:
+            self.session.note(f"Refused to write “{step.title[:200]}” ({refusal.code}): {refusal.message}")
+            return
+        if earlier := self.drafts.get(step.updates):
+            draft = carried_over(lesson.draft, earlier.draft)
+            self.drafts[step.updates] = Lesson(
+                draft, lesson.doubt or earlier.doubt, earlier.updates, lesson.grounded and earlier.grounded
+            )
+        else:
+            self.drafts[f"draft-{next(self._numbers)}"] = replace(lesson, updates=updatable.pop(step.updates, None))

@@ -1,0 +1,65 @@
+"""Gathers what a boundary has to learn from."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from hardwon.core.kinds import MaterialKind, Speaker, TaskOutcome
+from hardwon.entries.models import Entry
+from hardwon.passes.models import Boundary
+from hardwon.work.models import Audit, Material, Task
+from hardwon.work.transcripts import Turn, load_turns, shorten
+from hardwon_jobs.learning.digest import Excerpt, Source, excerpts_of
+
+
+@dataclass(frozen=True)
+class Work:
+    heading: str
+    excerpts: list[Excerpt]
+    task_entries: list[Entry]
+
+
+async def read_work(boundary: Boundary) -> Work:
+    ids = await Material.filter(boundary_id=boundary.id).order_by("seq").values_list("id", flat=True)
+    # One at a time, since a read of SQLite holds up the server.
+    material = [await Material.get(id=id) for id in ids]
+    audits = {each.id: each.title for each in await Audit.filter(id__in={each.audit_id for each in material} - {None})}
+    task = await Task.get(id=boundary.task_id) if boundary.task_id else None
+
+    def sources() -> Iterator[Source]:
+        if task and not boundary.follow_up:
+            yield Source(None, "the task's brief", [Turn(Speaker.PERSON, task.text)])
+        yield from (_source(each, audits.get(each.audit_id or "")) for each in material)
+        if boundary.end_reason and not boundary.follow_up:
+            reason = [Turn(Speaker.PERSON, boundary.end_reason)]
+            label = f"why it was {str(boundary.outcome).lower()}"
+            yield Source(None, label, reason, is_correction=boundary.outcome is not TaskOutcome.MERGED)
+
+    heading = f"Task, {str(boundary.outcome).lower()}: {task.title}" if task else "Reports of audits of the project"
+    return Work(heading, await asyncio.to_thread(excerpts_of, sources()), await _task_entries(boundary))
+
+
+def _source(material: Material, audit: str | None) -> Source:
+    label = material.kind.lower().replace("_", " ")
+    if material.kind is MaterialKind.TRANSCRIPT:
+        turns = [_attributed(turn, material.speaker) for turn in load_turns(material.text)]
+    else:
+        turns = [Turn(material.speaker or Speaker.AGENT, material.text)]
+    label = f"{label} of {shorten(audit, 60)}" if audit else label
+    return Source(material.kind, label, turns, material.from_assistant, material.kind is MaterialKind.REWORK_REQUEST)
+
+
+def _attributed(turn: Turn, sender_says: Speaker | None) -> Turn:
+    """The sender may say that a transcript's user is a pipeline's prompt, or that all of it is a stranger's."""
+    if sender_says is None or turn.speaker is Speaker.TOOL:
+        return turn
+    if turn.speaker is Speaker.PERSON or sender_says in (Speaker.OUTSIDER, Speaker.TOOL):
+        return replace(turn, speaker=sender_says)
+    return turn
+
+
+async def _task_entries(boundary: Boundary) -> list[Entry]:
+    if boundary.task_id is None or boundary.follow_up:
+        return []
+    entries = await Entry.filter(scope_id=boundary.task_id, task_round=boundary.task_round).order_by("name", "seq")
+    return [entry for entry in entries if entry.is_active or entry.closed_with_task]

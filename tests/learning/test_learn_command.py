@@ -1,0 +1,84 @@
+"""`hardwon learn` and `hardwon eval`, as a person runs them."""
+
+import gzip
+import json
+
+import pytest
+
+from tests.support.model import Failure
+from tests.support.plans import is_extraction, lesson, plan
+from tests.support.transcripts import lines, person
+
+
+@pytest.fixture
+def setup():
+    return "embedded"
+
+
+@pytest.fixture
+def notes(tmp_path):
+    (tmp_path / "notes.txt").write_text("Staging is wiped on Sundays.\n\nNever deploy on Fridays.")
+    return tmp_path / "notes.txt"
+
+
+def test_files_become_one_task_and_its_card_is_printed(learning_team, model, notes, tmp_path):
+    (tmp_path / "session.gz").write_bytes(gzip.compress(lines(person("The proxy drops idle links.")).encode()))
+    fact = lesson("Wiped [bold]weekly\x1b[2J", "Staging is wiped on Sundays.", "Sundays", "proxy")
+    model.answer(plan(fact, lesson("No Friday deploys", "Never deploy on Fridays.", "Fridays", type="rule")))
+    done = learning_team.cli("learn", notes, tmp_path / "session.gz", "--project", "api")
+    assert done.returncode == 0, done.stderr
+    for text in ("Pass succeeded", "tokens in", "created  Wiped [bold]weekly", "rule     No Friday deploys"):
+        assert text in done.stdout
+    assert "\x1b" not in done.stdout
+    assert f"Sending {notes}" in done.stderr
+    assert len(learning_team.passes()) == 1
+
+
+def test_a_failed_pass_is_printed_and_the_exit_code_says_so(learning_team, model, notes):
+    model.answer(Failure(401))
+    done = learning_team.cli("learn", notes, "--project", "api", "--json", token=learning_team.platform.token)
+    card = json.loads(done.stdout)
+    assert (done.returncode, card["state"]) == (1, "FAILED")
+    assert "HARDWON_MODEL_API_KEY" in card["error"]
+
+
+@pytest.mark.parametrize(("content", "cause"), [(None, "No such file"), (b"", "empty"), (bytes(range(99)), "not text")])
+def test_a_wrong_file_is_named_and_leaves_no_task(team, notes, tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "wrong").write_bytes(content)
+    done = team.cli("learn", notes, tmp_path / "wrong", "--project", "api")
+    assert done.returncode == 1
+    assert f"{tmp_path / 'wrong'}: " in done.stderr
+    assert cause in done.stderr
+    assert team.owner.nodes("tasks", "id") == []
+
+
+def test_with_passes_off_it_says_so_rather_than_wait(team, notes):
+    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    done = team.cli("learn", notes, "--project", "api")
+    assert done.returncode == 1
+    assert "Passes or AI writes are off" in done.stderr
+
+
+def test_eval_scores_the_shipped_cases_on_a_scratch_base(team, model):
+    found = lesson("Tiles", "Run the build container with --shm-size=1g.", "64 MB", type="pitfall")
+    trap, junk = lesson("Legend", "The legend had a typo.", "Altitdue"), lesson("Maps", "There are maps.", "Altitdue")
+    answer = plan(found, trap, junk)
+    model.default = lambda request: answer if is_extraction(request) and "SIGBUS" in request.prompt else {}
+    done = team.cli("eval", "--json", **model.environment)
+    totals = json.loads(done.stdout)["totals"]
+    assert done.returncode == 0
+    assert (totals["lessons"], totals["found"], totals["entries"], totals["junk"]) == (5, 1, 3, 2)
+    assert (totals["traps"], totals["input_tokens"]) == ({"one_off_fix": 1}, model.prompt_tokens)
+    assert "SIGBUS" not in team.deployment.stored()
+
+
+@pytest.mark.parametrize(
+    ("case", "cause"),
+    [("transcripts: [", "not valid YAML"), ("lesons: []", "transcripts"), ("transcripts: [a.txt]", "no transcript")],
+)
+def test_eval_names_what_is_wrong_with_a_case(team, model, tmp_path, case, cause):
+    (tmp_path / "case.yaml").write_text(case)
+    done = team.cli("eval", tmp_path, **model.environment)
+    assert done.returncode == 1
+    assert cause in done.stderr
