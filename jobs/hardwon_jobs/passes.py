@@ -11,6 +11,7 @@ from hardwon.core.kinds import BoundaryKind, PassState
 from hardwon.passes.actions import leases
 from hardwon.passes.models import Boundary, Pass
 from hardwon.settings import settings
+from hardwon_jobs.learning.extraction import extract
 from hardwon_jobs.learning.model import Model, ModelConfig, ModelError, Spend, TokenCapReached
 from hardwon_jobs.learning.session import Session, nothing
 
@@ -60,7 +61,7 @@ async def _learn(session: Session) -> None:
         if boundary.kind is not BoundaryKind.MANUAL:
             await session.report("Drawing out lessons")
             try:
-                await session.commit_boundary(boundary, nothing)
+                await extract(session, boundary)
             except TokenCapReached:
                 raise
             except ModelError as error:  # one boundary that the model can't manage must not hold up the others

@@ -20,6 +20,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "show": ("entries:show", "Print an entry."),
     "add": ("entries:add", "Write an entry."),
     "learn": ("learn:learn", "Learn from transcripts and other files."),
+    "eval": ("evaluate:evaluate", "Measure how well the configured model learns."),
     "import": ("transfer:import_entries", "Import rule files and Markdown as entries."),
     "export": ("transfer:export_entries", "Write a project's entries to a folder."),
     "run": ("tasks:run", "Run an unattended agent on a task."),

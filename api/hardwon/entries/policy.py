@@ -138,8 +138,12 @@ def _check_not_rejected(names: set[str], digest: str, draft: Draft, scopes: set[
     reasons = [e.archive_reason for e in archived if e.archived_by is ActorKind.PERSON and e.scope_id in scopes]
     reasons += [p.dismiss_reason for p in precedents.dismissed if repeats(p) and p.scope_id in scopes]
     if reasons:
-        why = f"Their reason: {reasons[0]}" if reasons[0] else "They gave no reason"
-        raise Refusal(ErrorCode.REJECTED_BEFORE, f"A person turned this down before, so leave it out. {why}")
+        raise rejected_before(reasons[0])
+
+
+def rejected_before(reason: str | None) -> Refusal:
+    why = f"Their reason: {reason}" if reason else "They gave no reason"
+    return Refusal(ErrorCode.REJECTED_BEFORE, f"A person turned this down before, so leave it out. {why}")
 
 
 def _check_ai_intent(actor: Actor, entry: Entry, intent: Intent) -> None:

@@ -52,7 +52,7 @@ def rule(entry: Written) -> str:
 
 
 def rejected(written: Written) -> str:
-    return _item("rejected", [written.title, f"Why: {shorten(reason_against(written), 160)}"])
+    return _item("rejected", [written.title, shorten(reason_against(written) or "", 160)])
 
 
 def _item(label: str, lines: Sequence[str]) -> str:

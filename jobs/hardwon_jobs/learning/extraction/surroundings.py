@@ -60,9 +60,8 @@ async def proposed(actor: Actor, state: ProposalState) -> list[Proposal]:
     return await new.filter(scope_id__in=scopes_of(actor)).order_by("-seq").limit(_LATEST)
 
 
-def reason_against(written: Written) -> str:
-    reason = getattr(written, "archive_reason", None) or getattr(written, "dismiss_reason", None)
-    return reason or "no reason given"
+def reason_against(written: Written) -> str | None:
+    return getattr(written, "archive_reason", None) or getattr(written, "dismiss_reason", None)
 
 
 def most_relevant(items: Iterable[Written], words: set[str]) -> Iterator[Written]:
