@@ -109,6 +109,8 @@ def check_repeats(actor: Actor, draft: Draft, place: Place, precedents: Preceden
     if actor.is_machine:
         scopes.update(Context.of(actor).scope_ids)
         _check_not_rejected({name, text.slug(draft.title)}, digest, draft, scopes, precedents)
+    if actor.pass_id:
+        scopes.discard(actor.task_id)  # that scope is about to close, so nothing in it stands in for a lesson
     for other in precedents.entries:
         if not other.is_active or other.id == itself:
             continue
