@@ -12,7 +12,7 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.inbound import MCP_PROTOCOL_VERSION_HEADER
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive, Scope, Send
 
@@ -20,6 +20,8 @@ from hardwon.accounts.actor import Actor
 from hardwon.mcp.server import create_server
 from hardwon.settings import settings
 
+# A request that opens a session names no revision.
+_SESSION_ERA = (None, *HANDSHAKE_PROTOCOL_VERSIONS)
 _IDLE_SECONDS = 12 * 3600
 _MOST_SESSIONS = 10_000
 # Many clients leave without ending their session, and one token must not use up the process's.
@@ -47,7 +49,7 @@ class Transport:
 
     async def serve(self, actor: Actor, scope: Scope, receive: Receive, send: Send) -> None:
         scope = {**scope, "actor": actor}
-        if actor.is_run or Headers(scope=scope).get(MCP_PROTOCOL_VERSION_HEADER) in MODERN_PROTOCOL_VERSIONS:
+        if actor.is_run or Headers(scope=scope).get(MCP_PROTOCOL_VERSION_HEADER) not in _SESSION_ERA:
             await self._alone.handle_request(scope, receive, send)
             return
         # The SDK lets only the user who opened a session use it.

@@ -18,9 +18,9 @@ class Relay:
         self._upstream = upstream
         self._output = output
         self._writing = Lock()
-        self._session = Session(upstream, self._send)
         # The requests that the client still wants answered.
         self._wanted: set[int | str] = set()
+        self._session = Session(upstream, self._send, self._wanted)
 
     def run(self, lines: Iterable[bytes]) -> None:
         """Until the input ends. Requests that are under way then still get their answers."""

@@ -1,6 +1,6 @@
 """The session that a client from before 2026-07-28 expects, kept here so that the server needs none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from itertools import count
 from queue import Empty, SimpleQueue
@@ -16,9 +16,10 @@ _FIRST_WAIT, _LONGEST_WAIT = 1, 30
 
 
 class Session:
-    def __init__(self, upstream: Upstream, send: Callable[[Json], None]) -> None:
+    def __init__(self, upstream: Upstream, send: Callable[[Json], None], wanted: Container[int | str]) -> None:
         self._upstream = upstream
         self._send = send
+        self._wanted = wanted
         self._envelope: Json = {REVISION_KEY: REVISION, f"{_KEY}clientCapabilities": {}}
         self._numbers = count(1)
         # Open forms by their id, each with the id of the call that it belongs to.
@@ -101,15 +102,16 @@ class Session:
     def _ask(self, call_id: int | str, form: Json, seconds: float) -> Json:
         form_id, replies, reply = f"form-{next(self._numbers)}", SimpleQueue[object](), None
         self._forms[form_id] = call_id, replies
-        self._send({"id": form_id, **form})
-        with suppress(Empty):
-            reply = replies.get(timeout=0 if self._closed.is_set() else seconds)
+        if call_id in self._wanted and not self._closed.is_set():
+            self._send({"id": form_id, **form})
+            with suppress(Empty):
+                reply = replies.get(timeout=seconds)
+            if reply is None:
+                self._send({"method": "notifications/cancelled", "params": {"requestId": form_id}})
         del self._forms[form_id]
         match reply:
             case {"action": "accept", "content": dict(content)}:
                 return {"action": "accept", "content": content}
             case {"action": "decline"}:
                 return {"action": "decline"}
-            case None:
-                self._send({"method": "notifications/cancelled", "params": {"requestId": form_id}})
         return {"action": "cancel"}
