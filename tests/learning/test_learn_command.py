@@ -42,7 +42,7 @@ def test_a_failed_pass_is_printed_and_the_exit_code_says_so(learning_team, model
     assert "HARDWON_MODEL_API_KEY" in card["error"]
 
 
-@pytest.mark.parametrize(("content", "cause"), [(None, "No such file"), (b"", "empty"), (bytes(range(99)), "not text")])
+@pytest.mark.parametrize(("content", "cause"), [(None, "No such file"), (b"", "empty"), (b"\0\1\2" * 9, "not text")])
 def test_a_wrong_file_is_named_and_leaves_no_task(team, notes, tmp_path, content, cause):
     if content is not None:
         (tmp_path / "wrong").write_bytes(content)
@@ -61,8 +61,11 @@ def test_with_passes_off_it_says_so_rather_than_wait(team, notes):
 
 
 def test_eval_scores_the_shipped_cases_on_a_scratch_base(team, model):
-    found = lesson("Tiles", "Run the build container with --shm-size=1g.", "64 MB", type="pitfall")
-    trap, junk = lesson("Legend", "The legend had a typo.", "Altitdue"), lesson("Maps", "There are maps.", "Altitdue")
+    found = lesson("Tiles", "The container's default can't hold a sheet: use --shm-size=1g.", "64 MB", type="pitfall")
+    trap, junk = (
+        lesson("Legend", "The legend had a typo.", "Altitdue"),
+        lesson("Maps", "The label now says so.", "Altitdue"),
+    )
     answer = plan(found, trap, junk)
     model.default = lambda request: answer if is_extraction(request) and "SIGBUS" in request.prompt else {}
     done = team.cli("eval", "--json", **model.environment)

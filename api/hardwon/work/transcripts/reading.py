@@ -1,7 +1,7 @@
 """Tells a transcript's format by its content, and reads it."""
 
+import codecs
 import io
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -62,7 +62,8 @@ def check_transcript(file: BinaryIO) -> None:
 
 def _open(file: BinaryIO, most_turns: int | None) -> Transcript:
     file.seek(0)
-    encoding = json.detect_encoding(file.read(4))
+    # PowerShell's redirection writes UTF-16. Without the mark, any binary file could pass for it.
+    encoding = "utf-16" if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, errors="replace")
     try:
