@@ -29,6 +29,17 @@ def marks(values: Collection[object], first: int = 1) -> str:
     return ",".join(f"${number}" for number in range(first, first + len(values))) or "NULL"
 
 
+def among(column: str, values: Collection[object], first: int = 1) -> str:
+    """`column IN (...)` for text values that each match few rows.
+
+    Until it has statistics, as during a large import, PostgreSQL takes a long list to match most of the table and
+    reads all of it. A subquery hides the length.
+    """
+    if is_postgres():
+        return f"{column} = ANY((SELECT ARRAY[{marks(values, first)}]::text[])::text[])"
+    return f"{column} IN ({marks(values, first)})"
+
+
 async def by_id(model: type[M], id: str) -> M | None:
     return next(iter(await select(model, "id = $1", id)), None)
 

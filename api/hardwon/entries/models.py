@@ -84,8 +84,8 @@ class Entry(Written):
             ("organisation_id", "seq"),
             ("project_id", "state", "seq"),
             ("scope_id", "state", "seq"),
-            ("organisation_id", "name"),
-            ("organisation_id", "fingerprint"),
+            ("name", "organisation_id"),
+            ("fingerprint", "organisation_id"),
         )
 
     @property

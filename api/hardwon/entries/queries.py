@@ -105,16 +105,20 @@ async def revisions(keys: Collection[tuple[str, int]]) -> dict[tuple[str, int], 
     return {(revision.entry_id, revision.version): revision for revision in found}
 
 
+def sharing(column: str, values: Collection[str], first: int = 2) -> str:
+    """The condition for rows of the organisation $1 that have one of these names or fingerprints."""
+    # The `||` keeps PostgreSQL off the organisation's own index, which it reads whole while that one seems small.
+    return f"organisation_id || '' = $1 AND {sql.among(column, values, first)}"
+
+
 async def precedents(actor: Actor, drafts: Sequence[Draft], near: Sequence[Entry] = ()) -> Precedents:
     """Everything in the organisation that shares a name or a body with one of the drafts."""
     names = {name for draft in drafts for name in (draft.slug, text.slug(draft.title))}
     digests = {fingerprint(draft.body) for draft in drafts}
     # A union, because SQLite answers an OR of two lists by reading the whole organisation.
-    sharing = (
-        f"id IN (SELECT id FROM {{0}} WHERE organisation_id = $1 AND name IN ({sql.marks(names, 2)}) UNION ALL "
-        f"SELECT id FROM {{0}} WHERE organisation_id = $1 AND fingerprint IN ({sql.marks(digests, 2 + len(names))}))"
-    )
+    by_name, by_body = sharing("name", names), sharing("fingerprint", digests, 2 + len(names))
+    either = f"id IN (SELECT id FROM {{0}} WHERE {by_name} UNION ALL SELECT id FROM {{0}} WHERE {by_body})"
     values = (actor.organisation_id, *names, *digests)
-    proposals = await sql.select(Proposal, sharing.format("proposal"), *values) if actor.is_machine else []
+    proposals = await sql.select(Proposal, either.format("proposal"), *values) if actor.is_machine else []
     dismissed = [p for p in proposals if p.state is ProposalState.DISMISSED and p.kind is not ProposalKind.ARCHIVE]
-    return Precedents(await sql.select(Entry, sharing.format("entry"), *values), dismissed, near)
+    return Precedents(await sql.select(Entry, either.format("entry"), *values), dismissed, near)

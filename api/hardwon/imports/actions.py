@@ -10,7 +10,7 @@ from hardwon.core import sql, text
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Kind
 from hardwon.core.transactions import action, attempt
-from hardwon.entries import policy
+from hardwon.entries import policy, queries
 from hardwon.entries.actions.bulk import Wanted, check_batch, create_entries, free_name
 from hardwon.entries.actions.change import flag_entry, update_entry
 from hardwon.entries.drafts import Changes
@@ -121,15 +121,14 @@ class _Import:
         origins: dict[str, Origin] = {}
         for sign in ("key", "body_key", "checksum"):
             values = {getattr(arrival, sign) for arrival in arrivals} - {None}
-            origins |= {each.id: each for each in await sql.select(Origin, f"{sign} IN ({sql.marks(values)})", *values)}
+            origins |= {each.id: each for each in await sql.select(Origin, sql.among(sign, values), *values)}
         self.origins = list(origins.values())
         matching.match(arrivals, self.origins)
         self.proposals = await sql.by_ids(Proposal, {each.proposal_id for each in self.origins if each.proposal_id})
         sources: list[Origin | Proposal] = [*self.origins, *self.proposals.values()]
         self.entries = await sql.by_ids(Entry, {each.entry_id for each in sources if each.entry_id})
         names = {each.draft.slug for each in arrivals if each.item.exported_as and not each.origin}
-        named = f"organisation_id = $1 AND name IN ({sql.marks(names, 2)})"
-        for entry in await sql.select(Entry, named, self.actor.organisation_id, *names):
+        for entry in await sql.select(Entry, queries.sharing("name", names), self.actor.organisation_id, *names):
             if entry.scope_id == self.place.id:
                 self.namesakes.setdefault(entry.name, []).append(entry)
 

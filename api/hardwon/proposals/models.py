@@ -37,8 +37,8 @@ class Proposal(Written):
         table = "proposal"
         indexes = (
             ("organisation_id", "state", "seq"),
-            ("organisation_id", "name"),
-            ("organisation_id", "fingerprint"),
+            ("name", "organisation_id"),
+            ("fingerprint", "organisation_id"),
             ("pass_id",),
         )
 

@@ -1,14 +1,14 @@
 """Writes many new entries for a person: the same policy as for one, in a few statements."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql, text
 from hardwon.core.errors import Refusal, forbidden, over_limit
 from hardwon.core.transactions import action, transaction
-from hardwon.entries import policy
+from hardwon.entries import policy, queries
 from hardwon.entries.actions.create import new_entry
 from hardwon.entries.actions.versions import save_new
 from hardwon.entries.drafts import Draft, fingerprint
@@ -42,14 +42,6 @@ async def create_entries(
     check_batch(len(wanted), "entries")
     if actor.is_machine:
         raise forbidden("Only a person writes entries in bulk.")
-    results: list[Entry | Refusal] = []
-    for start in range(0, len(wanted), _STEP):
-        results += await _create(actor, wanted[start : start + _STEP], number_names)
-        await asyncio.sleep(0)
-    return results
-
-
-async def _create(actor: Actor, wanted: Sequence[Wanted], number_names: bool) -> list[Entry | Refusal]:
     results: dict[int, Entry | Refusal] = {}
     permitted: dict[int, tuple[Draft, Place]] = {}
     for index, each in enumerate(wanted):
@@ -60,12 +52,14 @@ async def _create(actor: Actor, wanted: Sequence[Wanted], number_names: bool) ->
         except Refusal as refusal:
             results[index] = refusal
             await audit_refusal(actor, refusal)
+        if index % _STEP == 0:
+            await asyncio.sleep(0)
 
     known = await _Known.about(actor, [draft for draft, _ in permitted.values()])
     new = []
     for index, (draft, place) in permitted.items():
         if number_names and not draft.name and (place.id, draft.slug) in known.by_name:
-            draft = replace(draft, name=await free_name(actor, draft, place, known.names_in(place)))
+            draft = replace(draft, name=await free_name(actor, draft, place, known.by_name))
         try:
             policy.check_repeats(actor, draft, place, known.precedents(draft, place))
         except Refusal as refusal:
@@ -74,16 +68,20 @@ async def _create(actor: Actor, wanted: Sequence[Wanted], number_names: bool) ->
             results[index] = entry = new_entry(actor, draft, place)
             known.add(entry)
             new.append((entry, wanted[index].reason))
+        if len(new) == _STEP:
+            await save_new(actor, new)
+            await asyncio.sleep(0)
+            new = []
     await save_new(actor, new)
     return [results[index] for index in range(len(wanted))]
 
 
-async def free_name(actor: Actor, draft: Draft, place: Place, also_taken: Iterable[str] = ()) -> str:
+async def free_name(actor: Actor, draft: Draft, place: Place, unsaved: Container[tuple[str, str]] = ()) -> str:
     """The draft's name or a numbered one, that no entry or open proposal in the scope has."""
     stem = draft.slug[: max(settings().limit_name - 9, 1)].rstrip("-")
     # After a few numbers a digest, so that a thousand sections with one heading cost no more each than two.
     names = [draft.slug, *(f"{stem}-{number}" for number in range(2, 10))]
-    named = f"organisation_id = $1 AND name IN ({sql.marks(names, 2)})"
+    named = queries.sharing("name", names)
     rows = await sql.rows(
         f"SELECT name, scope_id, state FROM entry WHERE {named} "
         f"UNION ALL SELECT name, scope_id, state FROM proposal WHERE {named}",
@@ -91,13 +89,12 @@ async def free_name(actor: Actor, draft: Draft, place: Place, also_taken: Iterab
         *names,
     )
     taken = {name for name, scope_id, state in rows if scope_id == place.id and state in ("ACTIVE", "WAITING")}
-    taken.update(also_taken)
     unique = f"{stem}-{fingerprint(draft.title + draft.body)[:8]}"
-    return next((name for name in names if name not in taken), unique)
+    return next((name for name in names if name not in taken and (place.id, name) not in unsaved), unique)
 
 
 class _Known:
-    """The active entries that a step's drafts could repeat, by the two ways in which they could."""
+    """The active entries that some drafts could repeat, by the two ways in which they could."""
 
     def __init__(self) -> None:
         self.by_name: dict[tuple[str, str], Entry] = {}
@@ -106,7 +103,7 @@ class _Known:
     @classmethod
     async def about(cls, actor: Actor, drafts: Sequence[Draft]) -> "_Known":
         async def sharing(column: str, values: set[str]) -> Sequence[tuple[str, str]]:
-            where = f"organisation_id = $1 AND {column} IN ({sql.marks(values, 2)})"
+            where = queries.sharing(column, values)
             return await sql.rows(f"SELECT id, title FROM entry WHERE {where}", actor.organisation_id, *values)
 
         titles = {text.folded(draft.title) for draft in drafts}
@@ -122,9 +119,6 @@ class _Known:
     def add(self, entry: Entry) -> None:
         self.by_name[entry.scope_id, entry.name] = entry
         self.by_text[entry.scope_id, entry.fingerprint, text.folded(entry.title)] = entry
-
-    def names_in(self, place: Place) -> list[str]:
-        return [name for scope_id, name in self.by_name if scope_id == place.id]
 
     def precedents(self, draft: Draft, place: Place) -> policy.Precedents:
         same_text = self.by_text.get((place.id, fingerprint(draft.body), text.folded(draft.title)))
