@@ -1,10 +1,189 @@
-def test_a_task_ends_in_one_notification(team):
+"""Which events start a pass, and what becomes of boundaries that arrive meanwhile."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support.api import refusal
+from tests.support.model import Failure, Hold
+from tests.support.team import scope
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def team(learning_team):
+    return learning_team
+
+
+def worked_task(team, remark="No, the queue needs a dead-letter exchange."):
     task = team.task()
+    team.add(task, remark)
+    return task
+
+
+def hold_a_pass(team, model, answer=None):
+    """Ends a task, and returns once its pass is waiting for the model."""
+    model.answer(hold := Hold(answer or {}))
+    task = worked_task(team)
+    entry = team.write(scope=scope("TASK", task))
+    team.end(task)
+    assert hold.reached.wait(90)
+    return hold, task, entry
+
+
+def tasks_of(card):
+    return [boundary["task"] and boundary["task"]["id"] for boundary in card["boundaries"]]
+
+
+def test_ending_a_task_closes_its_scope_alone_and_ending_it_again_changes_nothing(team):
+    task, other = worked_task(team), team.task()
+    closed = [team.run(task).create(), team.write(scope=scope("TASK", task))]
+    kept = [team.run(other).create(), team.write()]
+    card = team.finish(task, "REJECTED", "It polls.")
+
+    assert (card["state"], tasks_of(card), card["changes"]) == ("SUCCEEDED", [task["id"]], [])
+    assert [team.owner.entry(entry)["archiveReason"] for entry in closed] == ["task completed"] * 2
+    assert [team.owner.entry(entry) for entry in kept] == kept
+    closing = team.owner.nodes("auditEvents", "actorKind", filter={"action": "ENTRY_ARCHIVED"})
+    assert closing == [{"actorKind": "SYSTEM"}] * 2
+    assert team.end(task, "MERGED")["outcome"] == "REJECTED"
+    assert team.passes() == [card]
+    assert refusal(team.write, scope=scope("TASK", task)).code == "INVALID"
+
+
+def test_the_card_and_the_usage_history_say_what_a_pass_cost(team, model):
+    card = team.finish(worked_task(team))
+    assert (card["model"], card["cost"]["inputTokens"]) == ("compatible:scripted", model.prompt_tokens)
+    assert card["cost"]["inputTokens"] > 0 < card["cost"]["seconds"]
+    usage = team.platform.nodes("usage", "kind pass { id } cost { inputTokens outputTokens seconds price }")
+    assert usage == [{"kind": "knowledge", "pass": {"id": card["id"]}, "cost": card["cost"]}]
+
+
+def test_while_a_pass_runs_update_now_is_dropped_and_tasks_wait(team, model):
+    hold, first, _ = hold_a_pass(team, model)
+    waiting = [team.end(worked_task(team)), team.end(worked_task(team))]
+    (running,) = team.passes()
+    assert team.editor.mutate("passStart", projectId=team.project["id"])["id"] == running["id"]
+    assert team.owner.nodes("notifications", "id") == []
+
+    elsewhere = team.new_project("web")
+    team.end(team.task(elsewhere))
+    assert team.settle(elsewhere)["state"] == "SUCCEEDED"
+
+    hold.release.set()
+    team.settle()
+    assert [tasks_of(card) for card in team.passes()] == [[task["id"] for task in waiting], [first["id"]]]
+
+
+def test_late_material_gets_a_pass_that_reads_it_alone(team, model):
+    task = worked_task(team, "No, the first remark.")
+    team.finish(task)
+    model.reset()
+    team.add(task, "No, the late remark.")
+    card = team.settle()
+    assert [(each["followUp"], each["task"]["id"]) for each in card["boundaries"]] == [(True, task["id"])]
+    assert ("late remark" in model.received, "first remark" in model.received) == (True, False)
+    team.add(task, "No, the late remark.")
+    assert len(team.passes()) == 2
+
+
+def test_a_reopened_task_starts_with_an_empty_scope_that_the_earlier_pass_leaves_alone(team, model):
+    hold, task, old = hold_a_pass(team, model)
+    again = team.task(key=task["key"])
+    assert (again["id"], again["round"], again["outcome"]) == (task["id"], 2, None)
+    run = team.run(again)
+    assert run.entries() == []
+    new = run.create(name=old["name"])
+    hold.release.set()
+    team.settle()
+    assert run.entries() == [new]
+    assert tasks_of(team.finish(again)) == [task["id"]]
+    assert len(team.passes()) == 2
+
+
+def test_a_failure_starts_nothing_and_after_three_the_boundary_waits_for_a_retry(team, model):
+    model.default = Failure(401)
+    task = worked_task(team)
     entry = team.run(task).create()
-    team.write()
-    team.add(task, "No, use pnpm.")
-    assert team.owner.upload(task, b"hello there").json()["stored"]
-    with team.platform.subscribe() as receive:
-        card = team.finish(task)
-        assert receive()["pass"] == {"id": card["id"], "state": "SUCCEEDED"}
-    assert team.reader.entry(entry)["archiveReason"] == "task completed"
+    card = team.finish(task)
+    assert (card["state"], len(team.passes())) == ("FAILED", 1)
+    assert team.owner.entry(entry)["archiveReason"] == "task completed"
+
+    assert [task["id"] in tasks_of(team.update_now()) for _ in range(3)] == [True, True, False]
+    (boundary,) = team.owner.nodes("boundaries", "id state", projectId=team.project["id"], taskId=task["id"])
+    assert boundary["state"] == "STUCK"
+
+    model.reset()
+    team.editor.mutate("boundaryRetry", id=boundary["id"])
+    assert team.settle()["state"] == "SUCCEEDED"
+    assert entry["title"] in model.received
+    assert refusal(team.editor.mutate, "boundaryRetry", id=boundary["id"]).code == "INVALID"
+
+
+def test_cancelling_frees_the_project_and_leaves_the_boundary(team, model):
+    hold, task, entry = hold_a_pass(team, model)
+    cancelled = team.editor.mutate("passCancel", id=team.passes()[0]["id"])
+    assert (cancelled["state"], cancelled["boundaries"][0]["failures"]) == ("CANCELLED", 0)
+    assert team.owner.entry(entry)["state"] == "ARCHIVED"
+    hold.release.set()
+    assert tasks_of(team.update_now()) == [task["id"], None]
+    assert [card["state"] for card in team.passes()] == ["SUCCEEDED", "CANCELLED"]
+    assert len(team.owner.nodes("notifications", "id")) == 2
+
+
+@pytest.mark.parametrize(("switch", "code"), [("passesEnabled", "FORBIDDEN"), ("aiWritesEnabled", "AI_WRITES_DISABLED")])
+def test_with_a_switch_off_no_pass_starts_and_the_scope_closes_at_once(team, model, switch, code):
+    task, kept = worked_task(team), team.run().create()
+    entry = team.run(task).create()
+    team.owner.mutate("organisationUpdate", input={switch: False})
+    team.end(task)
+    assert team.owner.entry(entry)["archiveReason"] == "task completed"
+    assert refusal(team.update_now).code == code
+    assert (team.passes(), model.requests, team.run().entries()) == ([], [], [kept])
+
+    team.owner.mutate("organisationUpdate", input={switch: True})
+    assert team.passes() == []
+    assert task["id"] in tasks_of(team.update_now())
+
+
+def test_a_switch_stops_the_pass_that_is_running(team, model):
+    hold_a_pass(team, model)
+    behind = worked_task(team)
+    entry = team.run(behind).create()
+    team.end(behind)
+    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    card = team.settle()
+    assert (card["state"], "turned off" in card["error"], len(team.passes())) == ("CANCELLED", True, 1)
+    assert team.owner.entry(entry)["state"] == "ARCHIVED"
+
+
+def audit(team, finding):
+    started = team.platform.mutate("auditStart", projectId=team.project["id"], title="Weekly")
+    team.platform.mutate("materialAdd", input={"auditId": started["id"], "kind": "AUDIT_FINDING", "text": finding})
+    return started
+
+
+def test_audits_are_learned_together_once_a_day(team, model):
+    first, second = audit(team, "Finding one."), audit(team, "Finding two.")
+    team.platform.mutate("auditFinish", id=first["id"])
+    assert team.passes() == []
+    team.platform.mutate("auditFinish", id=second["id"])
+    assert [boundary["kind"] for boundary in team.settle()["boundaries"]] == ["AUDITS_FINISHED"]
+    assert "Finding one." in model.received
+    assert "Finding two." in model.received
+
+    model.reset()
+    team.platform.mutate("auditFinish", id=audit(team, "Later wave.")["id"])
+    assert len(team.passes()) == 1
+    team.deployment.sql("UPDATE boundary SET day = '2000-01-01' WHERE project_id = $1", team.project["id"])
+    team.platform.mutate("auditFinish", id=audit(team, "Next day.")["id"])
+    team.settle()
+    assert [text in model.received for text in ("Finding one.", "Later wave.", "Next day.")] == [False, True, True]
+
+
+def test_an_audit_that_is_idle_for_a_day_counts_as_finished(team):
+    idle = audit(team, "Never finished.")
+    yesterday = datetime.now(UTC) - timedelta(hours=24)
+    team.deployment.sql("UPDATE audit SET active_at = $1 WHERE id = $2", yesterday, idle["id"])
+    until(team.passes)
+    assert [boundary["kind"] for boundary in team.settle()["boundaries"]] == ["AUDITS_FINISHED"]

@@ -1,0 +1,74 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from tests.support.samples import ROOT
+from tests.support.team import Team
+
+MIGRATIONS = ROOT / "api" / "hardwon" / "migrations"
+NEXT_RELEASE = """
+from tortoise import migrations
+from tortoise.migrations import operations
+from hardwon.core.columns import Text
+
+class Migration(migrations.Migration):
+    dependencies = [("hardwon", {latest!r})]
+    operations = [
+        operations.AlterField("Entry", "title", Text(null=True)),
+        operations.AlterField("Organisation", "name", Text(null=True)),
+        operations.RemoveField("Project", "repository_url"),
+        {last_step}
+    ]
+"""
+
+
+@pytest.fixture
+def filled(deploy):
+    team = Team(deploy().start())
+    task = team.task()
+    team.run(task).create()
+    team.write()
+    team.finish(task)
+    team.deployment.stop()
+    return team.deployment
+
+
+def upgrade(deployment, last_step=""):
+    """Migrates as a later release would, with steps that make SQLite rebuild tables."""
+    package = shutil.copytree(MIGRATIONS, deployment.folder / "later", dirs_exist_ok=True)
+    latest = max(path.stem for path in MIGRATIONS.glob("0*.py"))
+    (package / "9999_later.py").write_text(NEXT_RELEASE.format(latest=latest, last_step=last_step))
+    script = "import asyncio; from hardwon.core.migrating import migrate; asyncio.run(migrate('later'))"
+    return subprocess.run([sys.executable, "-Bc", script], env=deployment.environment, cwd=deployment.folder, capture_output=True)
+
+
+def contents(deployment):
+    indexes = "SELECT indexname FROM pg_indexes" if deployment.postgres else "SELECT name FROM sqlite_master"
+    tables = ("entry", "revision", "audit_event", "project", "task", "token", "pass", "notification")
+    return sorted(deployment.sql(indexes)), [sorted(deployment.sql(f"SELECT id FROM {table}")) for table in tables]
+
+
+def test_an_upgrade_is_all_or_nothing_and_keeps_every_row_and_index(filled):
+    before = contents(filled)
+    assert all(before[1])
+    assert upgrade(filled, 'operations.RunSQL("SELECT nothing FROM nowhere")').returncode == 1
+    assert filled.sql("SELECT repository_url FROM project") == [(None,)]
+
+    upgraded = upgrade(filled)
+    assert upgraded.returncode == 0, upgraded.stderr
+    assert contents(filled) == before
+    if not filled.postgres:
+        with closing(sqlite3.connect(max((filled.data_dir / "backups").iterdir()))) as backup:
+            assert backup.execute("SELECT key, repository_url FROM project").fetchall() == [("api", None)]
+
+    older_release = filled.cli("serve", "--port", "0")
+    assert (older_release.returncode, "newer release" in older_release.stderr) == (1, True)
+
+
+def test_the_migrations_are_current():
+    made = subprocess.run([ROOT / "scripts" / "generate", "--check"], capture_output=True, text=True)
+    assert made.returncode == 0, made.stdout + made.stderr

@@ -1,0 +1,33 @@
+from tests.support.api import refusal
+from tests.support.team import SECRET
+
+
+def propose(team, by, **fields):
+    draft = {"type": "RULE", "title": "Squash merges", "description": "", "body": "Always squash."}
+    return by.mutate("proposalCreate", input=draft | {"scope": team.in_project} | fields)
+
+
+def test_a_readers_proposal_reaches_no_agent_until_an_editor_accepts_it(team):
+    proposal = propose(team, team.reader)
+    assert propose(team, team.reader)["id"] == proposal["id"]
+    assert team.assistant.entries() == []
+    assert refusal(team.reader.mutate, "proposalAccept", id=proposal["id"]).code == "FORBIDDEN"
+
+    entry = team.editor.mutate("proposalAccept", id=proposal["id"], changes={"body": "Squash, mostly."})
+    assert (entry["type"], entry["body"], entry["author"]["person"]["id"]) == ("RULE", "Squash, mostly.", team.editor.id)
+    assert [(each["state"], each["entry"]["id"]) for each in team.proposals()] == [("ACCEPTED", entry["id"])]
+    assert refusal(team.editor.mutate, "proposalAccept", id=proposal["id"]).code == "INVALID"
+
+
+def test_a_proposal_that_cant_be_accepted_keeps_waiting(team):
+    proposal = propose(team, team.reader)
+    team.write("Squash merges")
+    assert refusal(team.editor.mutate, "proposalAccept", id=proposal["id"]).code == "DUPLICATE"
+    assert [each["state"] for each in team.proposals()] == ["WAITING"]
+
+
+def test_a_reader_dismisses_only_their_own(team):
+    theirs, others = propose(team, team.reader), propose(team, team.member("READER"), title="Other", body="Other.")
+    assert refusal(team.reader.mutate, "proposalDismiss", id=others["id"]).code == "FORBIDDEN"
+    assert refusal(team.reader.mutate, "proposalDismiss", id=theirs["id"], reason=SECRET).code == "SECRET_DETECTED"
+    assert team.reader.mutate("proposalDismiss", id=theirs["id"])["state"] == "DISMISSED"
