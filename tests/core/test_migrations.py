@@ -43,7 +43,9 @@ def upgrade(deployment, last_step=""):
     latest = max(path.stem for path in MIGRATIONS.glob("0*.py"))
     (package / "9999_later.py").write_text(NEXT_RELEASE.format(latest=latest, last_step=last_step))
     script = "import asyncio; from hardwon.core.migrating import migrate; asyncio.run(migrate('later'))"
-    return subprocess.run([sys.executable, "-Bc", script], env=deployment.environment, cwd=deployment.folder, capture_output=True)
+    return subprocess.run(
+        [sys.executable, "-Bc", script], env=deployment.environment, cwd=deployment.folder, capture_output=True
+    )
 
 
 def contents(deployment):

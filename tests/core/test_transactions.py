@@ -31,7 +31,9 @@ asyncio.run(main())
 
 
 def test_cancelled_writers_finish_whole_and_hang_nothing(deploy):
-    result = subprocess.run([sys.executable, "-c", CANCELLING], env=deploy().environment, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", CANCELLING], env=deploy().environment, capture_output=True, text=True
+    )
     assert result.stdout.split() == ["170", "170"], result.stderr
 
 

@@ -56,7 +56,11 @@ def test_flags_moves_and_ai_updates_keep_the_author_and_a_persons_rewrite_takes_
     assert (entry["author"], entry["source"]) == (original["author"], original["source"])
 
     entry = team.editor.update(entry, triggers={"paths": ["migrations/**"]})
-    assert (entry["author"]["kind"], entry["author"]["person"]["id"], entry["source"]) == ("PERSON", team.editor.id, None)
+    assert (entry["author"]["kind"], entry["author"]["person"]["id"], entry["source"]) == (
+        "PERSON",
+        team.editor.id,
+        None,
+    )
     acts = team.owner.query("entry", "revisions { nodes { actorKind stage } }", id=entry["id"])["revisions"]["nodes"]
     assert [act["stage"] or act["actorKind"] for act in acts] == ["PERSON", "review", "PERSON", "PERSON", "develop"]
 
@@ -119,13 +123,18 @@ def test_filters_find_the_ais_work_by_stage_and_time(team):
 
 
 def test_each_of_many_entries_with_one_timestamp_is_paged_once_despite_inserts(team):
-    drafts = [{"type": "FACT", "title": f"N{n}", "description": "", "body": "B", "scope": team.in_project} for n in range(1050)]
+    drafts = [
+        {"type": "FACT", "title": f"N{n}", "description": "", "body": "B", "scope": team.in_project}
+        for n in range(1050)
+    ]
     written = set()
     for start in range(0, len(drafts), 30):
         batch = {f"e{n}": draft for n, draft in enumerate(drafts[start : start + 30])}
         head = ", ".join(f"${name}: EntryCreateInput!" for name in batch)
         body = " ".join(f"{name}: entryCreate(input: ${name}) {{ entry {{ id }} }}" for name in batch)
-        written |= {each["entry"]["id"] for each in team.owner.execute(f"mutation({head}) {{ {body} }}", **batch).values()}
+        written |= {
+            each["entry"]["id"] for each in team.owner.execute(f"mutation({head}) {{ {body} }}", **batch).values()
+        }
     same_time = "UPDATE entry SET created_at = $1, updated_at = $1 WHERE project_id = $2"
     team.deployment.sql(same_time, datetime.now(UTC), team.project["id"])
 
@@ -175,7 +184,10 @@ def test_a_secret_is_refused_or_masked_everywhere_and_stored_nowhere(team):
     for attempt in attempts:
         refused = refusal(attempt)
         assert (refused.code, SECRET in refused.message) == ("SECRET_DETECTED", False)
-    for malformed in (team.owner.post(f'{{ entry(id: 1 "{SECRET}") }}'), team.owner.post("query($n: Int!) { entries(first: $n) { totalCount } }", n=SECRET)):
+    for malformed in (
+        team.owner.post(f'{{ entry(id: 1 "{SECRET}") }}'),
+        team.owner.post("query($n: Int!) { entries(first: $n) { totalCount } }", n=SECRET),
+    ):
         assert "INVALID" in malformed.text
         assert SECRET not in malformed.text
     team.add(task, f"+TOKEN={SECRET}", "DIFF")

@@ -16,7 +16,13 @@ scopes = st.sampled_from(["PROJECT", "TASK", "ORGANISATION"])
 flags = {"upfront": st.booleans(), "permanent": st.booleans()}
 changes = st.fixed_dictionaries(
     {},
-    optional={"type": types, "title": words, "body": words, "triggers": st.builds(dict, paths=st.lists(words)), **flags},
+    optional={
+        "type": types,
+        "title": words,
+        "body": words,
+        "triggers": st.builds(dict, paths=st.lists(words)),
+        **flags,
+    },
 )
 calls = st.one_of(
     st.tuples(st.just("entryUpdate"), st.builds(dict, input=changes)),

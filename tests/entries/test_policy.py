@@ -192,7 +192,9 @@ def test_each_caller_gets_the_first_rule_that_applies(world, action, state, for_
     entry = world.entry(state)
     assert {name: outcome(world, action, world.caller(name), entry) for name in expected} == expected
     if for_run != OK:
-        event = world.team.owner.query("auditEvents", "nodes { action code stage }", filter={"actorKind": "AI"}, first=1)
+        event = world.team.owner.query(
+            "auditEvents", "nodes { action code stage }", filter={"actorKind": "AI"}, first=1
+        )
         assert event["nodes"] == [{"action": "WRITE_REFUSED", "code": for_run, "stage": "develop"}]
     assert outcome(world, action, world.team.editor, world.entry(state)) == for_editor
 

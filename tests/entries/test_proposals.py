@@ -14,7 +14,11 @@ def test_a_readers_proposal_reaches_no_agent_until_an_editor_accepts_it(team):
     assert refusal(team.reader.mutate, "proposalAccept", id=proposal["id"]).code == "FORBIDDEN"
 
     entry = team.editor.mutate("proposalAccept", id=proposal["id"], changes={"body": "Squash, mostly."})
-    assert (entry["type"], entry["body"], entry["author"]["person"]["id"]) == ("RULE", "Squash, mostly.", team.editor.id)
+    assert (entry["type"], entry["body"], entry["author"]["person"]["id"]) == (
+        "RULE",
+        "Squash, mostly.",
+        team.editor.id,
+    )
     assert [(each["state"], each["entry"]["id"]) for each in team.proposals()] == [("ACCEPTED", entry["id"])]
     assert refusal(team.editor.mutate, "proposalAccept", id=proposal["id"]).code == "INVALID"
 

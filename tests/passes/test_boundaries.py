@@ -131,7 +131,9 @@ def test_cancelling_frees_the_project_and_leaves_the_boundary(team, model):
     assert len(team.owner.nodes("notifications", "id")) == 2
 
 
-@pytest.mark.parametrize(("switch", "code"), [("passesEnabled", "FORBIDDEN"), ("aiWritesEnabled", "AI_WRITES_DISABLED")])
+@pytest.mark.parametrize(
+    ("switch", "code"), [("passesEnabled", "FORBIDDEN"), ("aiWritesEnabled", "AI_WRITES_DISABLED")]
+)
 def test_with_a_switch_off_no_pass_starts_and_the_scope_closes_at_once(team, model, switch, code):
     task, kept = worked_task(team), team.run().create()
     entry = team.run(task).create()
