@@ -68,7 +68,7 @@ def test_nested_lists_cant_multiply_past_ten_thousand_nodes(team):
         b'{"query": "{ entries(after: \\"what\\") { totalCount } }"}',
         b'{"query": "{ entries(first: -1) { totalCount } }"}',
         b'{"query": "{ entries(filter: {changedSince: 7}) { totalCount } }"}',
-        b'{"query": "query($t: EntryType) { entries(filter: {type: $t}) { totalCount } }", "variables": {"t": "\\ud800"}}',
+        b'{"query": "query($t: EntryType) {entries(filter: {type: $t}) {totalCount}}", "variables": {"t": "\\ud800"}}',
         b'{"query": "query($id: ID!) { entry(id: $id) { id } }", "variables": {"id": {}}}',
     ],
     ids=lambda body: repr(body[:70]),

@@ -71,6 +71,12 @@ def test_an_upgrade_is_all_or_nothing_and_keeps_every_row_and_index(filled):
     assert (older_release.returncode, "newer release" in older_release.stderr) == (1, True)
 
 
-def test_the_migrations_are_current():
-    made = subprocess.run([ROOT / "scripts" / "generate", "--check"], capture_output=True, text=True)
-    assert made.returncode == 0, made.stdout + made.stderr
+@pytest.mark.parametrize("setup", ["embedded"])
+def test_the_migrations_are_current(deploy):
+    deployment = deploy()
+    shutil.copytree(MIGRATIONS, deployment.folder / "later")
+    config = "from hardwon.core.database import configuration\nCONFIG = configuration(migrations='later')"
+    (deployment.folder / "config.py").write_text(config)
+    command = [sys.executable, "-m", "tortoise", "--config", "config.CONFIG", "makemigrations"]
+    made = subprocess.run(command, env=deployment.environment, cwd=deployment.folder, capture_output=True, text=True)
+    assert "No changes detected" in made.stdout, "run scripts/generate"

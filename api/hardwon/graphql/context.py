@@ -24,6 +24,7 @@ class RequestContext:
         self._nodes = 0
         # An earlier mutation, or the age of a socket, may have changed what the caller may do.
         self.stale = False
+        self.streams = True
 
     async def identify(self) -> bool:
         given = (value for name, value in self.connection_params.items() if name.lower() == "authorization")

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from graphql import ASTValidationRule, DocumentNode, GraphQLError, GraphQLSchema, parse, validate
 from strawberry.extensions import SchemaExtension, max_aliases, query_depth_limiter
+from strawberry.types.graphql import OperationType
 
 from hardwon.core.errors import ErrorCode
 from hardwon.settings import settings
@@ -30,9 +31,9 @@ def _prepare(schema: GraphQLSchema, query: str) -> tuple[DocumentNode | None, li
         if exceeded := validate(schema, document, _limits()):
             return document, _over_limit(exceeded[0].message)
         return document, validate(schema, document)
-    except RecursionError:
-        return None, _over_limit(f"The query exceeds the maximum depth of {settings().limit_depth}.")
-    except GraphQLError as error:
+    except (GraphQLError, RecursionError) as error:
+        if isinstance(error, RecursionError) or "nested too deeply" in error.message:
+            return None, _over_limit(f"The query exceeds the maximum depth of {settings().limit_depth}.")
         return None, _over_limit(error.message) if f"{_TOKENS} tokens" in error.message else [error]
 
 
@@ -49,4 +50,10 @@ class PreparedDocuments(SchemaExtension):
             raise errors[0].with_traceback(None)
         # Strawberry parses and validates only what has not been.
         context.graphql_document, context.pre_execution_errors = document, list(errors)
+        yield
+
+    def on_execute(self) -> Iterator[None]:
+        context = self.execution_context
+        if not context.context.streams and context.operation_type is OperationType.SUBSCRIPTION:
+            raise GraphQLError("A subscription needs a WebSocket, or the header `Accept: text/event-stream`.")
         yield

@@ -11,6 +11,7 @@ from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.types import ExecutionResult
 
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.graphql.context import RequestContext
@@ -58,6 +59,11 @@ class Endpoint(GraphQL[RequestContext, None]):
         except Refusal:
             pass
         raise ConnectionRejectionError
+
+    async def execute_single(self, *arguments: Any, **keywords: Any) -> ExecutionResult:
+        """Strawberry would run a subscription that was posted like a query, and fail on its result."""
+        keywords["context"].streams = False
+        return await super().execute_single(*arguments, **keywords)
 
     def decode_json(self, data: str | bytes) -> object:
         # Unlike orjson, this takes a lone surrogate, which is then stored as a replacement character.
