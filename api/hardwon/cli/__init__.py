@@ -6,7 +6,7 @@ import sys
 def main() -> None:
     # An agent waits for the hook at every event, so it starts without the command-line framework.
     if sys.argv[1:] == ["hook"]:
-        from hardwon.client.hook import answer_hook
+        from hardwon.client.hook.events import answer_hook
 
         answer_hook()
     else:

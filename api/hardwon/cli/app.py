@@ -24,8 +24,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "import": ("transfer:import_entries", "Import rule files and Markdown as entries."),
     "export": ("transfer:export_entries", "Write a project's entries to a folder."),
     "run": ("tasks:run", "Run an unattended agent on a task."),
-    "task": ("tasks:task", "End a task, so that its lessons are learned."),
-    "hook": ("agent:hook", "Answer an agent's hook event (set up by connect)."),
+    "task": ("tasks:task", "Open a task, or end it so that its lessons are learned."),
+    "hook": ("connect:hook", "Answer an agent's hook event (set up by connect)."),
     "mcp": ("mcp:mcp", "Bridge MCP from standard input to the server (set up by connect)."),
 }
 

@@ -8,6 +8,7 @@ import json
 import os
 
 from hardwon.client import ClientError, NotConnected
+from hardwon.core.ids import TOKEN_PREFIXES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,13 +83,13 @@ def saved_target(folder: str = ".") -> Target:
     return Target(urls.pop() if len(urls) == 1 else "")
 
 
-def find_target(folder: str = ".", token: str | None = None) -> Target:
-    """The saved connection under the environment's overrides; `token` stands in for HARDWON_TOKEN.
+def find_target(folder: str = ".", token: str | None = None, url: str | None = None) -> Target:
+    """The saved connection under the environment's overrides; `token` and `url` stand in for their variables.
 
     A saved token goes only to the server that it was saved for: agent clients let a repository set variables.
     """
     saved = saved_target(folder)
-    url = Target(os.environ.get("HARDWON_URL") or saved.url).url
+    url = Target(url or os.environ.get("HARDWON_URL") or saved.url).url
     if url != saved.url:
         saved = Target(url)
     if token is None:
@@ -106,5 +107,14 @@ def reader_target(folder: str = ".", token: str | None = None) -> Target:
 
 
 def agent_target(folder: str = ".") -> Target:
-    """For what acts on an agent's behalf."""
-    return reader_target(folder)
+    """For what acts on an agent's behalf. A person's token that the agent inherited is passed over."""
+    token = os.environ.get("HARDWON_TOKEN", "").strip()
+    return reader_target(folder, token if is_agents(token) else "")
+
+
+def is_assistant(token: str) -> bool:
+    return token.startswith(TOKEN_PREFIXES["ASSISTANT"])
+
+
+def is_agents(token: str) -> bool:
+    return is_assistant(token) or token.startswith(TOKEN_PREFIXES["RUN"])

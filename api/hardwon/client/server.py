@@ -73,9 +73,9 @@ class Server:
             answer = dict(json.loads(content or b"{}"))
         except (ValueError, TypeError):
             raise self._not_hardwon(status) from None
-        for error in answer.get("errors") or answer.get("userErrors") or [answer.get("error") or answer]:
-            if isinstance(error, dict) and "message" in error and (error is not answer or status >= 400):
-                raise Refused(error)
+        match answer:
+            case {"errors": [{"message": str()} as first, *_]}:
+                raise Refused(first)
         if status >= 300:
             raise self._not_hardwon(status)
         return answer

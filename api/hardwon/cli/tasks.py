@@ -1,0 +1,104 @@
+"""`hardwon run` and `hardwon task`: a pipeline's commands."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hardwon.cli.access import Project, Spaces, as_person
+from hardwon.cli.output import AsJson, print_json, say
+from hardwon.client import ClientError
+from hardwon.client.lookup import find_task, space_ids
+from hardwon.client.repository import current_branch
+from hardwon.client.server import Server
+from hardwon.core.kinds import TaskOutcome
+
+PAYLOAD = "task { id key title outcome } userErrors { code message }"
+OPEN = f"mutation($input: TaskOpenInput!) {{ taskOpen(input: $input) {{ {PAYLOAD} }} }}"
+END = f"""mutation($id: ID!, $outcome: TaskOutcome!, $reason: String) {{
+  taskEnd(id: $id, outcome: $outcome, reason: $reason) {{ {PAYLOAD} }}
+}}"""
+
+task = typer.Typer(help="Open and end tasks.", no_args_is_help=True, rich_markup_mode=None)
+
+
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The agent, with its arguments.")],
+    key: Annotated[str, typer.Option("--task", metavar="KEY", help="The task. It is opened if it is new.")],
+    stage: Annotated[str, typer.Option(help="Such as develop or review.")] = "develop",
+    project: Project = None,
+    space: Spaces = None,
+    transcript: Annotated[
+        list[Path] | None, typer.Option(help="Where the agent writes its record. Default: found, or its output.")
+    ] = None,
+) -> None:
+    """Run an unattended agent on a task, with a run token alone, then attach its transcript and diff.
+
+    The exit code is the agent's.
+    """
+    from hardwon.client.runs import run_agent
+
+    if not shutil.which(command[0]):
+        say(f"hardwon: {command[0]}: command not found.", err=True)
+        raise typer.Exit(127)
+    server = as_person()
+    found = server.project(project)
+    server.target.project = found["key"]
+    spaces = space_ids(server, space or server.target.spaces)
+    opened = find_task(server, found["id"], key=key) or _open(server, found["id"], key, key)
+    if opened["outcome"]:
+        raise ClientError(f"The task {key} has ended. `hardwon task open {key}` starts a new round.")
+    start = {"projectId": found["id"], "taskId": opened["id"], "stage": stage, "spaceIds": spaces}
+    outcome = run_agent(server, start, command, transcript or [])
+    for problem in outcome.problems:
+        say(f"hardwon: {problem}", err=True)
+    raise typer.Exit(outcome.exit_code)
+
+
+@task.command("open")
+def open_task(
+    key: Annotated[str, typer.Argument(help="Such as the ticket's number.")],
+    title: Annotated[str | None, typer.Option(help="Default: the one it has, or its key.")] = None,
+    brief: Annotated[str | None, typer.Option(help="What is asked for. It orders the runs' briefing.")] = None,
+    project: Project = None,
+    json: AsJson = False,
+) -> None:
+    """Open a task on the current branch, or start a new round of one that has ended."""
+    server = as_person()
+    project_id = server.project(project)["id"]
+    title = title or (find_task(server, project_id, key=key) or {"title": key})["title"]
+    opened = _open(server, project_id, key, title, brief)
+    if json:
+        print_json(opened)
+    else:
+        say(f"The task {opened['key']} is open.")
+
+
+@task.command("end")
+def end_task(
+    key: Annotated[str | None, typer.Argument(help="The task, or its branch. Default: the current branch.")] = None,
+    outcome: Annotated[TaskOutcome, typer.Option(case_sensitive=False, help="How it ended.")] = TaskOutcome.MERGED,
+    reason: Annotated[str | None, typer.Option(help="Why it was rejected or stopped. A pass weighs it most.")] = None,
+    project: Project = None,
+    json: AsJson = False,
+) -> None:
+    """End a task, which starts the pass that learns from it."""
+    if not (name := key or current_branch(Path())):
+        raise ClientError("Name the task: no branch is checked out here.")
+    server = as_person()
+    project_id = server.project(project)["id"]
+    found = (key and find_task(server, project_id, key=key)) or find_task(server, project_id, branch=name)
+    if not found:
+        raise ClientError(f"This project has no task with the {'key or ' * bool(key)}branch {name!r}.")
+    ended = server.mutate(END, id=found["id"], outcome=outcome, reason=reason)["task"]
+    if json:
+        print_json(ended)
+    else:
+        verb = "had already ended" if found["outcome"] else "has ended"
+        say(f"The task {ended['key']} {verb} as {ended['outcome'].lower()}.")
+
+
+def _open(server: Server, project_id: str, key: str, title: str, brief: str | None = None) -> dict[str, Any]:
+    details = {"projectId": project_id, "key": key, "title": title, "text": brief, "branch": current_branch(Path())}
+    return dict(server.mutate(OPEN, input=details)["task"])

@@ -1,0 +1,114 @@
+"""Decides what each event calls for, and answers it. Whatever happens, the agent goes on: the exit code is 0."""
+
+import json
+import os
+import sys
+
+from hardwon.client import ClientError, NotConnected
+from hardwon.client.config import saved_target
+from hardwon.client.hook.knowledge import Knowledge, TooSlow
+from hardwon.client.hook.session import CAPTURE_FAILURE, RUN_TRANSCRIPTS, Session, state_folder
+from hardwon.client.hook.situation import both_ends, checkout_root, tool_situation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+STARTS = ("SessionStart", "SubagentStart")
+TOOLS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+ENDS = ("Stop", "SessionEnd")
+REST_SECONDS = 30
+
+
+def answer_hook() -> None:
+    try:
+        event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+        context, message = _answer(event)
+    except ClientError as error:
+        context, message = "", str(error)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        context, message = "", "The hook expects an agent's event, as JSON, on standard input."
+    except OSError as error:
+        context, message = "", f"The hook failed: {error}."
+    answer: dict[str, Any] = {"systemMessage": f"Hardwon: {message}"} if message else {}
+    if context:
+        answer["hookSpecificOutput"] = {"hookEventName": event["hook_event_name"], "additionalContext": context}
+    if answer:
+        print(json.dumps(answer))
+
+
+def _answer(event: "dict[str, Any]") -> tuple[str, str]:
+    """Text for the model, and a line for the person."""
+    name = event["hook_event_name"]
+    # Cursor runs Claude Code's hooks too, and has its briefing from the MCP server already.
+    if "cursor_version" in event or name not in (*STARTS, *TOOLS, *ENDS, "UserPromptSubmit"):
+        return "", ""
+    folder = event.get("cwd") or "."
+    if not saved_target(folder).token:
+        folder = os.environ.get("CLAUDE_PROJECT_DIR") or folder  # the agent may have left the repository with cd
+    in_run = RUN_TRANSCRIPTS in os.environ
+    if name in ENDS:
+        if event.get("transcript_path") and not in_run:
+            _start_capture(folder, event["transcript_path"])
+        return "", ""
+
+    session = Session(event.get("session_id") or "", event.get("agent_id") or "")
+    situation: dict[str, Any] = {}
+    if name in STARTS:
+        if in_run and not _join_run(event):
+            return "", ""
+        if event.get("source") != "resume":
+            session.forget()  # a compacted context has lost what it was given
+    elif name in TOOLS:
+        situation = tool_situation(event, checkout_root(folder))
+    elif not session.has("prompted"):
+        situation = {"prompt": both_ends(event["prompt"])}
+
+    briefing = name in STARTS or session.has("unbriefed")
+    if not (briefing or situation) or (name in TOOLS and session.age("slow") < REST_SECONDS):
+        return "", ""
+    try:
+        context = Knowledge(folder, session).fetch(briefing, situation)
+    except NotConnected as error:
+        return "", str(error) if name == "SessionStart" else ""
+    except ClientError as error:
+        if briefing:
+            session.take("unbriefed")  # it comes with the first event after the server is back
+        if isinstance(error, TooSlow):
+            session.drop("slow")
+            session.take("slow")
+        news = session.take("warned") or name == "SessionStart"
+        return "", f"{error} The agent goes on without its knowledge." if news else ""
+    for mark in ("unbriefed", "slow", "warned"):
+        session.drop(mark)
+    if "prompt" in situation:
+        session.take("prompted")
+    return context, _capture_failure() if name == "SessionStart" else ""
+
+
+def _join_run(event: "dict[str, Any]") -> bool:
+    """Tells `hardwon run` where the transcript is. False for the second of two hooks: the checkout's and the run's."""
+    path = event.get("transcript_path") or ""
+    if path and event["hook_event_name"] == "SessionStart":
+        with open(os.environ[RUN_TRANSCRIPTS], "ab") as file:
+            file.write(os.fsencode(path) + b"\n")
+    position = os.path.getsize(path) if os.path.isfile(path) else 0
+    return Session(event["session_id"], "starts").take(f"{event.get('agent_id')}-{event.get('source')}-{position}")
+
+
+def _start_capture(folder: str, transcript: str) -> None:
+    from subprocess import DEVNULL, Popen
+
+    # -P, or a package named hardwon in the agent's folder would be imported in place of this one.
+    command = [sys.executable, "-P", "-m", "hardwon.client.hook.capture", folder, transcript]
+    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+
+
+def _capture_failure() -> str:
+    try:
+        with open(state_folder(CAPTURE_FAILURE), encoding="utf-8") as file:
+            reason = file.read()
+        os.unlink(file.name)
+    except OSError:
+        return ""
+    return f"An earlier session's transcript wasn't sent. {reason}"

@@ -1,0 +1,103 @@
+"""Fetches the text that a hook gives the model: each entry once a session, in the time that an agent can spare."""
+
+import os
+import time
+from threading import Thread
+
+from hardwon.client import ClientError, NotConnected, Unreachable
+from hardwon.client.config import agent_target, reader_target
+from hardwon.client.hook.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Both clients cut a hook's text at 10,000; Codex counts bytes.
+CONTEXT_SIZE = 9_900
+PATIENCE_SECONDS = 0.8
+
+BRIEFING = "query($size: Int!) { answer: briefing(maxCharacters: $size) { text entryIds: fullEntryIds } }"
+RECALL = """query($size: Int!, $situation: SituationInput!, $known: [ID!]) {
+  answer: recallText(situation: $situation, known: $known, maxCharacters: $size) { text entryIds }
+}"""
+
+
+class TooSlow(Unreachable):
+    """The server may be there, but waiting for it at every step would hold the agent up."""
+
+
+class Knowledge:
+    def __init__(self, folder: str, session: Session) -> None:
+        from hardwon.client.server import Server
+
+        try:
+            target = agent_target(folder)
+        except NotConnected:
+            target = reader_target(folder)  # the hook only reads, and shows the agent nothing but the text
+        try:
+            self._patience = float(os.environ.get("HARDWON_HOOK_TIMEOUT") or PATIENCE_SECONDS)
+        except ValueError:
+            raise ClientError("HARDWON_HOOK_TIMEOUT must be a number of seconds.") from None
+        self._deadline = time.monotonic() + self._patience
+        self._server = Server(target)
+        self._session = session
+
+    def fetch(self, briefing: bool, situation: "dict[str, Any]") -> str:
+        room = CONTEXT_SIZE // 2 if briefing and situation else CONTEXT_SIZE
+        recalled, known = self._recall(situation, room) if situation else ("", [])
+        if not briefing:
+            return recalled
+        try:
+            answer = self._ask(BRIEFING, CONTEXT_SIZE - len(recalled.encode()))
+        except ClientError:
+            self._release(known)
+            raise
+        self._take(answer["entryIds"])
+        return f"{answer['text']}\n{recalled}".strip()
+
+    def _recall(self, situation: "dict[str, Any]", room: int) -> tuple[str, list[str]]:
+        known = self._session.marks("entry-")
+        while True:
+            answer = self._ask(RECALL, room, situation=situation, known=known)
+            taken = self._take(answer["entryIds"])
+            if taken == answer["entryIds"]:
+                return answer["text"], taken
+            # A hook for a parallel tool call has just given some of them.
+            self._release(taken)
+            known += [entry_id for entry_id in answer["entryIds"] if entry_id not in taken]
+
+    def _take(self, entry_ids: list[str]) -> list[str]:
+        return [entry_id for entry_id in entry_ids if self._session.take(f"entry-{entry_id}")]
+
+    def _release(self, entry_ids: list[str]) -> None:
+        for entry_id in entry_ids:
+            self._session.drop(f"entry-{entry_id}")
+
+    def _ask(self, document: str, room: int, **variables: "Any") -> "dict[str, Any]":
+        """The server's budget is in characters, so text outside ASCII is asked for again, smaller, for Codex."""
+        size = room
+        while True:
+            answer = self._in_time(document, size=size, **variables)
+            used = len(answer["text"].encode(errors="replace"))
+            if used <= room or "CLAUDE_PROJECT_DIR" in os.environ:
+                return answer
+            size = int(min(size, len(answer["text"])) * room / used * 0.95)
+
+    def _in_time(self, document: str, **variables: "Any") -> "dict[str, Any]":
+        # In a thread, because a socket's time-out bounds neither looking a name up nor an answer that trickles in.
+        outcome: list[Any] = []
+
+        def call() -> None:
+            try:
+                outcome.append(self._server.query(document, **variables)["answer"])
+            except Exception as error:
+                outcome.append(error)
+
+        thread = Thread(target=call, daemon=True)
+        thread.start()
+        thread.join(self._deadline - time.monotonic())
+        if not outcome:
+            raise TooSlow(f"{self._server.target.url} didn't answer within {self._patience:g} s.")
+        if isinstance(outcome[0], Exception):
+            raise outcome[0]
+        return dict(outcome[0])

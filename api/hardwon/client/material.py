@@ -1,0 +1,41 @@
+"""Prepares what is sent about a piece of work. Secrets are masked here, so they never leave the machine."""
+
+import gzip
+from dataclasses import replace
+from pathlib import Path
+
+from hardwon.core.kinds import Speaker
+from hardwon.secrets import mask
+from hardwon.work.transcripts import dump_transcript, read_transcript
+
+DIFF_SIZE = 200_000
+
+
+def packed_transcript(path: Path) -> bytes | None:
+    """An agent's record, condensed and gzipped; None when nothing was said."""
+    if not path.stat().st_size:
+        return None
+    with path.open("rb") as file:
+        transcript = read_transcript(file)
+    if transcript.format == "text":
+        # Plain text is otherwise read as a person's notes, and an agent's output must not gain that weight.
+        turns = [
+            replace(turn, speaker=Speaker.AGENT) if turn.speaker is Speaker.PERSON else turn
+            for turn in transcript.turns
+        ]
+        transcript = replace(transcript, turns=turns)
+    return gzip.compress(dump_transcript(transcript), 6) if transcript.turns else None
+
+
+def bounded_diff(diff: str) -> str:
+    """The changes to as many files as fit, smallest first, so that a lock file can't crowd out the code."""
+    files = f"\n{diff}".split("\ndiff --git ")[1:]
+    kept, room = {}, DIFF_SIZE
+    for index in sorted(range(len(files)), key=lambda index: len(files[index])):
+        if (room := room - len(files[index]) - len("\ndiff --git ")) < 0:
+            break
+        kept[index] = f"diff --git {files[index]}"
+    parts = [kept[index] for index in sorted(kept)]
+    if left_out := len(files) - len(kept):
+        parts.append(f"({left_out} larger changed files are left out.)")
+    return mask("\n".join(parts).replace("\0", ""))

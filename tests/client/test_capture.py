@@ -1,0 +1,93 @@
+"""Sending an assistant's transcript to its branch's task."""
+
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+
+from hardwon.client.material import packed_transcript
+from tests.support.machine import credentials
+from tests.support.team import SECRET
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def transcript(machine, team):
+    machine.connect(team, "claude-code")
+    path = machine.home / "session.jsonl"
+    say(path, f"No, deploy with make ship. The key is {SECRET}")
+    return path
+
+
+def say(path, text):
+    record = {"type": "user", "sessionId": "one", "uuid": text[:5], "message": {"role": "user", "content": text}}
+    with path.open("a") as file:
+        print(json.dumps(record), file=file)
+
+
+def switch_capture_on(team):
+    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
+
+
+def captured(team):
+    joined = "material JOIN task ON task.id = task_id WHERE task.project_id = $1"
+    return team.deployment.sql(f"SELECT branch, material.text FROM {joined}", team.project["id"])
+
+
+def capture_to_the_end(machine, transcript, **variables):
+    """What the hook starts, waited for, to show that something doesn't happen."""
+    command = [sys.executable, "-m", "hardwon.client.hook.capture", machine.repository, transcript]
+    subprocess.run(command, env=machine.environment | variables, check=True)
+
+
+def test_each_turn_reaches_the_branchs_task_once(machine, team, transcript):
+    switch_capture_on(team)
+
+    assert machine.hook("Stop", transcript_path=str(transcript)) == ("", "")
+    until(lambda: captured(team))
+    say(transcript, "And never on a Friday.")
+    machine.hook("SessionEnd", transcript_path=str(transcript))
+
+    pieces = until(lambda: len(found := captured(team)) == 2 and found)
+    assert {branch for branch, _ in pieces} == {"work"}
+    whole = "".join(text for _, text in pieces)
+    assert (whole.count("make ship"), whole.count("Friday")) == (1, 1)
+
+
+def test_secrets_are_masked_before_they_leave_the_machine(transcript):
+    sent = gzip.decompress(packed_transcript(transcript)).decode()
+
+    assert "The key is [secret]" in sent
+    assert SECRET not in sent
+
+
+def test_nothing_is_sent_with_capture_off_or_with_no_branch(machine, team, transcript):
+    capture_to_the_end(machine, transcript)
+    switch_capture_on(team)
+    machine.commit()
+    machine.git("checkout", "--detach")
+    capture_to_the_end(machine, transcript)
+
+    assert team.owner.nodes("tasks", "id") == []
+    assert machine.hook("SessionStart")[1] == ""
+
+
+def test_it_is_sent_as_the_assistants_even_with_a_persons_token_in_the_shell(machine, team, transcript):
+    switch_capture_on(team)
+
+    capture_to_the_end(machine, transcript, **credentials(team.owner))
+
+    events = team.owner.nodes("auditEvents", "action actorKind")
+    assert [event["actorKind"] for event in events if event["action"] == "MATERIAL_ADDED"] == ["ASSISTANT"]
+
+
+def test_a_failure_is_reported_once_at_the_next_start(machine, team, transcript):
+    switch_capture_on(team)
+    transcript.write_bytes(b"%PDF-1.7")
+
+    capture_to_the_end(machine, transcript)
+
+    assert "transcript wasn't sent" in machine.hook("SessionStart")[1]
+    assert machine.hook("SessionStart")[1] == ""

@@ -1,0 +1,234 @@
+"""`hardwon connect`."""
+
+import json
+import os
+import pty
+import select
+import stat
+import subprocess
+
+import pytest
+
+from hardwon.client.setup.clients import Client
+from tests.support.api import refusal
+from tests.support.deployment import HARDWON
+from tests.support.machine import credentials
+from tests.support.model import ScriptedModel
+
+THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./check"}]}
+THEIRS = {
+    ".mcp.json": '{\n    "mcpServers": {\n        "docs": {"type": "http", "url": "http://docs.example"}\n    }\n}\n',
+    ".claude/settings.local.json": json.dumps({"permissions": {"allow": ["Read"]}, "hooks": {"Stop": [THEIR_HOOK]}}),
+    ".codex/config.toml": '# Ours\nmodel = "one"\n\n[mcp_servers.docs]\nurl = "http://docs.example"\n',
+    ".codex/hooks.json": json.dumps({"hooks": {"PreToolUse": [THEIR_HOOK]}}, indent=2),
+    ".cursor/mcp.json": '\ufeff{"mcpServers": {}}\r\n',
+    ".vscode/mcp.json": '{\n\t// Asked for once\n\t"inputs": [],\n}\n',
+    ".gemini/settings.json": '{"ui": {"theme": "dark"}}',
+    "opencode.jsonc": '{\n  "model": "one" // cheap\n}\n',
+}
+
+
+def live_tokens(team):
+    tokens = team.owner.nodes("tokens", "kind revokedAt")
+    return [token for token in tokens if token["kind"] == "ASSISTANT" and not token["revokedAt"]]
+
+
+def without_project(api):
+    return credentials(api) | {"HARDWON_PROJECT": ""}
+
+
+def test_the_agent_gets_a_token_of_its_own_that_only_its_user_can_read(machine, team):
+    team.write()
+
+    connected = machine.connect(team, "claude-code")
+
+    assert (connected["project"], connected["entries"]) == ("api", 1)
+    token = machine.connection["token"]
+    assert team.api(token).query("viewer", "kind") == {"kind": "ASSISTANT"}
+    assert stat.S_IMODE((machine.home / ".config/hardwon/connections.json").stat().st_mode) == 0o600
+    assert token.encode() not in b"".join(machine.files().values())
+    assert team.owner.token.encode() not in b"".join(machine.files(machine.home.parent).values())
+    assert machine.git("status", "--short") == ""
+
+
+def test_every_client_is_merged_into_what_is_there_and_undone_to_the_byte(machine, team):
+    for name, text in THEIRS.items():
+        machine.write(name, text)
+    before = machine.files()
+
+    machine.connect(team, "claude-code")
+    for client in Client:
+        machine.json("connect", client)  # with no token: the saved one serves
+
+    after = machine.files()
+    assert after.keys() == before.keys()
+    assert all(b"hardwon" in text for text in after.values())
+    # Codex trusts a hook by its position.
+    assert json.loads(after[".codex/hooks.json"])["hooks"]["PreToolUse"][0] == THEIR_HOOK
+    assert len(live_tokens(team)) == 1
+    machine.json("connect", "--undo")
+    assert machine.files() == before
+    assert live_tokens(team) == []
+
+
+def test_undoing_one_client_leaves_the_other_and_undoing_both_leaves_nothing(machine, team):
+    exclude = (machine.repository / ".git/info/exclude").read_bytes()
+    machine.connect(team, "codex")
+    machine.connect(team, "cursor")
+
+    assert "Still connected: cursor" in machine.hardwon("connect", "codex", "--undo").stdout
+    assert list(machine.files()) == [".cursor/mcp.json"]
+    assert len(live_tokens(team)) == 1
+
+    assert "revoked" in machine.hardwon("connect", "cursor", "--undo").stdout
+    assert os.listdir(machine.repository) == [".git"]  # noqa: PTH208
+    assert (machine.repository / ".git/info/exclude").read_bytes() == exclude
+    assert live_tokens(team) == []
+
+
+def test_connecting_again_changes_no_file_and_replaces_an_older_installations_hook(machine, team):
+    old = {"hooks": [{"type": "command", "command": "'/old place/hardwon' hook"}]}
+    settings = machine.write(".claude/settings.local.json", json.dumps({"hooks": {"Stop": [old]}}))
+    machine.connect(team, "claude-code")
+
+    assert machine.connect(team, "claude-code")["files"] == []
+    (group,) = json.loads(settings.read_text())["hooks"]["Stop"]
+    assert group["hooks"][0]["command"] == f"{HARDWON} hook"
+
+
+def test_a_tracked_file_gets_nothing_that_is_particular_to_this_machine(machine, team):
+    shared = machine.write(".mcp.json", THEIRS[".mcp.json"])
+    machine.commit()
+
+    machine.connect(team, "claude-code")
+
+    assert json.loads(shared.read_text())["mcpServers"]["hardwon"]["command"] == "hardwon"
+    assert machine.git("status", "--short") == " M .mcp.json\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [('{\n"hooks": {', "line 2"), ('{"hooks": []}', "hooks should be an object"), ("{}".encode("utf-16"), "UTF-8")],
+)
+def test_a_file_that_cannot_be_edited_stops_everything_and_is_named(machine, team, content, cause):
+    machine.write(".claude/settings.local.json", content)
+    before = machine.files()
+
+    done = machine.hardwon("connect", "claude-code", **credentials(team.owner))
+
+    assert done.returncode == 1
+    assert ".claude/settings.local.json" in done.stderr
+    assert cause in done.stderr
+    assert (machine.files(), live_tokens(team)) == (before, [])
+
+
+def test_a_link_cannot_make_it_write_outside_the_repository(machine, team):
+    (machine.repository / ".cursor").symlink_to(machine.home)
+
+    done = machine.hardwon("connect", "cursor", **credentials(team.owner))
+
+    assert (done.returncode, machine.files(machine.home)) == (1, {})
+    assert "outside this repository" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "remote",
+    [
+        "git@forge.example:Acme/shop.git",
+        "ssh://git@forge.example:2222/acme/shop",
+        "https://me@forge.example/acme/shop/",
+    ],
+)
+def test_the_project_is_found_by_any_form_of_the_remote(machine, team, remote):
+    team.new_project("shop", repositoryUrl="https://forge.example/acme/shop-v2.git")
+    team.new_project("store", repositoryUrl="https://forge.example/acme/shop.git")
+    machine.git("remote", "add", "origin", remote)
+
+    assert machine.json("connect", "gemini", **without_project(team.owner))["project"] == "store"
+
+
+def test_the_only_project_is_taken_but_one_of_several_is_never_guessed(machine, team):
+    assert machine.json("connect", "gemini", **without_project(team.owner))["project"] == "api"
+    machine.json("connect", "--undo")
+    team.new_project("web")
+
+    done = machine.hardwon("connect", "gemini", **without_project(team.owner))
+
+    assert done.returncode == 1
+    assert all(word in done.stderr for word in ("--project", "api", "web"))
+
+
+def test_mistakes_are_named_and_leave_nothing_behind(machine, team):
+    owner = credentials(team.owner)
+    for arguments, variables, message in [
+        ([], {}, "--url"),
+        ([], {"HARDWON_URL": team.owner.url}, "personal token"),
+        ([], owner | {"HARDWON_TOKEN": "hwp_wrong"}, "valid token"),
+        ([], owner | {"HARDWON_TOKEN": "hwp_one\ntwo"}, "stray character"),
+        (["--url", "hardwon.example"], owner, "https://"),
+        (["--project", "nope"], owner, "Projects: api"),
+        (["--space", "nope"], owner, "no space 'nope'"),
+        ([], credentials(team.platform), ""),
+    ]:
+        done = machine.hardwon("connect", "codex", *arguments, **variables)
+        assert done.returncode == 1
+        assert message in done.stderr
+        assert done.stderr.count("\n") == 1
+    assert (machine.files(), live_tokens(team)) == ({}, [])
+
+
+def test_an_assistant_token_that_was_handed_in_is_used_and_never_revoked(machine, team):
+    machine.json("connect", "codex", **credentials(team.assistant))
+    assert machine.connection["token"] == team.assistant.token
+
+    machine.json("connect", "--undo")
+    assert team.assistant.query("viewer", "kind") == {"kind": "ASSISTANT"}
+
+
+def test_connecting_as_someone_else_ends_the_earlier_token(machine, team):
+    machine.connect(team, "codex")
+    earlier = team.api(machine.connection["token"])
+
+    machine.json("connect", "codex", **credentials(team.reader))
+
+    assert refusal(earlier.query, "viewer", "kind").code == "UNAUTHENTICATED"
+
+
+def test_a_saved_token_never_goes_to_a_server_that_a_variable_names(machine, team):
+    machine.connect(team, "claude-code")
+
+    with ScriptedModel() as other:
+        elsewhere = {"HARDWON_URL": f"{other.url}/messages?"}
+        _, message = machine.hook("SessionStart", elsewhere)
+        done = machine.hardwon("search", "anything", **elsewhere)
+
+    assert "isn't connected" in message
+    assert "isn't connected" in done.stderr
+    assert other.requests == []
+
+
+def in_terminal(machine, arguments, dialogue):
+    """Answers each question at a real terminal, and returns what the screen showed."""
+    ours, theirs = pty.openpty()
+    options = {"cwd": machine.repository, "env": machine.environment, "start_new_session": True}
+    with subprocess.Popen([HARDWON, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, **options) as process:
+        os.close(theirs)
+        screen = ""
+        for question, answer in dialogue:
+            shown = ""
+            while question not in shown:
+                assert select.select([ours], [], [], 60)[0] or process.kill(), shown
+                shown += os.read(ours, 4096).decode()
+            screen += shown
+            os.write(ours, f"{answer}\n".encode() if answer else b"")
+    os.close(ours)
+    return screen
+
+
+def test_at_a_terminal_it_asks_for_what_is_missing_and_never_shows_the_token(machine, team):
+    dialogue = [("address", team.owner.url), ("token", team.owner.token), ("Connected opencode to api", "")]
+
+    screen = in_terminal(machine, ["connect", "opencode"], dialogue)
+
+    assert team.owner.token not in screen
+    assert team.owner.token.encode() not in b"".join(machine.files(machine.home.parent).values())

@@ -1,0 +1,179 @@
+"""`hardwon hook`, given the events that Claude Code and Codex send."""
+
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.machine import credentials
+from tests.support.waiting import free_port
+
+RULE = "Add a new migration; shipped ones have run in production."
+PITFALL = "Raise the file limit with ulimit first."
+ERROR = "Error: EMFILE: too many open files, watch"
+
+
+@pytest.fixture
+def connected(machine, team):
+    team.write("Never edit a migration", type="RULE", body=RULE, triggers={"paths": ["migrations/**"]})
+    team.write("The watcher runs out of files", type="PITFALL", body=PITFALL, triggers={"errors": [ERROR]})
+    machine.connect(team, "claude-code")
+    return machine
+
+
+def edit(machine, name="migrations/0001.sql", variables=None, **event):
+    given = {"file_path": str(machine.repository / name)}
+    return machine.hook("PreToolUse", variables, tool_name="Edit", tool_input=given, **event)
+
+
+def test_the_briefing_comes_at_the_start_after_compaction_and_for_a_subagent(connected):
+    briefing, message = connected.hook("SessionStart", source="startup")
+
+    assert "never-edit-a-migration" in briefing
+    assert message == ""
+    assert connected.hook("SessionStart", source="compact")[0] == briefing
+    assert connected.hook("SubagentStart", agent_id="a1")[0] == briefing
+
+
+def test_a_rule_comes_in_full_once_when_its_folder_is_edited_twice(connected):
+    assert edit(connected, "src/app.py") == ("", "")
+    assert RULE in edit(connected)[0]
+    assert edit(connected, "migrations/0002.sql") == ("", "")
+
+
+def test_an_entry_comes_again_only_to_a_context_that_lacks_it(connected):
+    edit(connected)
+
+    assert RULE in edit(connected, session_id="another")[0]
+    assert RULE in edit(connected, agent_id="a1")[0]
+    connected.hook("SessionStart", source="resume")
+    assert edit(connected)[0] == ""
+    connected.hook("SessionStart", source="compact")
+    assert RULE in edit(connected)[0]
+
+
+def test_parallel_tool_calls_get_an_entry_once_between_them(connected):
+    with ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(lambda number: edit(connected, f"migrations/{number}.sql")[0], range(6)))
+
+    assert "".join(answers).count(RULE) == 1
+
+
+def test_what_the_briefing_gave_in_full_is_not_recalled(connected, team):
+    team.write(body="Styles are generated.", upfront=True, triggers={"paths": ["*.css"]})
+
+    assert "Styles are generated." in connected.hook("SessionStart")[0]
+    assert edit(connected, "site.css")[0] == ""
+
+
+def test_paths_are_the_repositorys_wherever_the_agent_stands(connected):
+    folder = str(connected.write("migrations/0001.sql", "").parent)
+    patch = {"command": "*** Begin Patch\n*** Update File: 0001.sql\n@@\n+x\n*** End Patch"}
+    reading = {"command": "sed -n 1,99p '0001.sql' | head"}
+
+    assert RULE in connected.hook("PreToolUse", cwd=folder, tool_input=patch, session_id="a")[0]
+    assert RULE in connected.hook("PostToolUse", cwd=folder, tool_input=reading, tool_response="", session_id="b")[0]
+    assert RULE in edit(connected, variables={"CLAUDE_PROJECT_DIR": str(connected.repository)}, cwd="/")[0]
+    assert edit(connected, "../other/migrations/0001.sql", session_id="c")[0] == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "result"),
+    [
+        ("PostToolUseFailure", {"error": f"Exit code 1\n{ERROR} '/tmp/x1'"}),
+        ("PostToolUse", {"tool_response": {"stdout": "", "stderr": ERROR}}),
+        ("PostToolUse", {"tool_response": "building\0\ud800\n" * 500_000 + ERROR}),
+    ],
+    ids=["a failure in Claude Code", "one hidden by a pipe", "a long output in Codex"],
+)
+def test_an_error_recalls_its_pitfall(connected, name, result):
+    command = {"tool_name": "Bash", "tool_input": {"command": "npm run dev"}}
+
+    assert connected.hook(name, **command, error="Exit code 1\nTypeError: x is not a function") == ("", "")
+    assert PITFALL in connected.hook(name, **command, **result)[0]
+
+
+def test_only_the_first_prompt_is_matched(connected):
+    prompt = "The watcher runs out of files again: " + ERROR
+
+    assert PITFALL in connected.hook("UserPromptSubmit", prompt=prompt)[0]
+    assert connected.hook("UserPromptSubmit", prompt="Hello.", session_id="two") == ("", "")
+    assert connected.hook("UserPromptSubmit", prompt=prompt, session_id="two") == ("", "")
+
+
+@pytest.mark.parametrize("sentence", ["Keep each change small. ", "Делайте маленькие правки. "])
+def test_a_large_base_stays_within_what_the_clients_take_and_counts_the_rest(connected, team, sentence):
+    entry = {"type": "RULE", "description": sentence, "scope": team.in_project, "triggers": {"paths": ["src/**"]}}
+    for first in (0, 1000):
+        entries = [
+            entry | {"title": f"Rule {n}", "body": f"{n}. {sentence * (40 if n < 30 else 1)}", "upfront": n < 30}
+            for n in range(first, first + 1000)
+        ]
+        team.owner.mutate("entriesImport", "entries { id }", entries=entries)
+
+    briefing, _ = connected.hook("SessionStart")
+    recalled, _ = edit(connected, "src/app.py")
+
+    for text in (briefing, recalled):
+        assert 0 < len(text.encode()) < 10_000
+        assert text.endswith("</hardwon-knowledge>")
+    assert briefing.count("<hardwon-entry") >= 3
+    shown = briefing.count("<hardwon-entry") + briefing.count("\n- [")
+    assert str(2002 - shown) in briefing.replace(",", "")
+
+
+def test_a_server_that_is_down_is_reported_once_and_the_briefing_follows_when_it_is_back(connected, team):
+    down = credentials(team.assistant) | {"HARDWON_URL": f"http://127.0.0.1:{free_port()}"}
+
+    context, message = connected.hook("SessionStart", down)
+
+    assert (context, message.count("\n")) == ("", 0)
+    assert "Can't reach Hardwon" in message
+    assert edit(connected, variables=down) == ("", "")
+    context, message = edit(connected)
+    assert RULE in context
+    assert "the-watcher-runs-out-of-files" in context
+    assert edit(connected) == ("", "")
+
+
+def test_a_server_that_hangs_is_given_up_on_and_then_left_alone_for_a_while(machine, team):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        hanging = credentials(team.assistant) | {"HARDWON_URL": url}
+
+        _, message = machine.hook("SessionStart", hanging | {"HARDWON_HOOK_TIMEOUT": ""})
+
+        assert "didn't answer within 0.8 s" in message
+        assert edit(machine, variables=hanging | {"HARDWON_HOOK_TIMEOUT": "600"}) == ("", "")
+
+
+def test_a_folder_that_is_not_connected_gets_nothing_but_how_to_connect(machine):
+    context, message = machine.hook("SessionStart")
+
+    assert context == ""
+    assert "hardwon connect" in message
+    assert edit(machine) == ("", "")
+
+
+def test_a_persons_token_in_the_shell_is_passed_over_for_the_agents_own(connected):
+    assert RULE in edit(connected, variables={"HARDWON_TOKEN": "hwp_of_no_use"})[0]
+
+
+def test_cursor_gets_nothing_from_the_hooks_that_it_borrows(connected):
+    assert connected.hook("SessionStart", cursor_version="2.4") == ("", "")
+
+
+def test_no_input_makes_it_fail(connected):
+    tool = {"hook_event_name": "PostToolUse", "cwd": str(connected.repository)}
+    events = [
+        [],
+        {},
+        tool | {"tool_input": 3},
+        tool | {"cwd": 3},
+        tool | {"tool_input": {"command": "cat \0" + "x" * 999}},
+    ]
+    for text in ["", "{", "[" * 100_000, *map(json.dumps, events)]:
+        done = connected.hardwon("hook", input=text)
+        assert (done.returncode, done.stderr) == (0, "")
+        assert "hookSpecificOutput" not in done.stdout

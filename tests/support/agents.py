@@ -1,0 +1,92 @@
+"""The real Claude Code and Codex programs, run offline on a Machine against a scripted model."""
+
+import json
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.support.deployment import HARDWON
+from tests.support.model import ToolCall
+from tests.support.offline import can_go_offline, run_offline
+from tests.support.samples import ROOT
+from tests.support.services import missing
+
+PROGRAMS = ROOT / "tests/node_modules/.bin"
+
+
+class Agent:
+    """Subclasses give the command line, and the model's tool calls in their client's own terms."""
+
+    def __init__(self, machine, model, url):
+        if not (PROGRAMS / self.program).exists():
+            missing(f"{self.name} (`npm ci` in tests/)")
+        if not can_go_offline():
+            pytest.skip("the agent clients run only in a network namespace, which this system doesn't give")
+        self.machine, self.model = machine, model
+        self.ports = [urlsplit(address).port for address in (model.url, url)]
+
+    def work(self, *steps, prompt="Carry on.", wrapper=(), options=(), **variables):
+        """One headless session. Returns as JSON the request that the model got before each step, and the last."""
+        self.model.reset()
+        self.model.answer(*steps)
+        self.model.default = "Done."
+        command = [*([HARDWON, *wrapper, "--"] if wrapper else []), str(PROGRAMS / self.program)]
+        done = self.start([*command, *self.arguments, *options, prompt], **variables)
+        assert done.returncode == 0, done.stdout + done.stderr
+        self.stderr = done.stderr
+        return [json.dumps(request.body, ensure_ascii=False) for request in self.model.requests]
+
+    def start(self, command, **variables):
+        environment = self.machine.environment | self.environment | variables
+        return run_offline(command, self.ports, cwd=self.machine.repository, env=environment)
+
+
+class ClaudeCode(Agent):
+    name, program = "claude-code", "claude"
+    arguments = ("--allowedTools=Bash,Write", "--print")
+
+    @property
+    def environment(self):
+        offline = {"ANTHROPIC_BASE_URL": self.model.origin, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        return offline | {"ANTHROPIC_API_KEY": "made-up", "CLAUDE_CODE_TMPDIR": str(self.machine.home)}
+
+    def shell(self, command):
+        return ToolCall("Bash", {"command": command})
+
+    def create(self, name):
+        return ToolCall("Write", {"file_path": str(self.machine.repository / name), "content": "new\n"})
+
+    def tool(self, name, **arguments):
+        return ToolCall(f"mcp__hardwon__{name}", arguments)
+
+    def delegate(self, prompt):
+        return ToolCall("Agent", {"description": "Look", "prompt": prompt, "subagent_type": "general-purpose"})
+
+
+class Codex(Agent):
+    """Its default models call every tool from JavaScript."""
+
+    name = program = "codex"
+    arguments = ("exec", "--sandbox=danger-full-access")
+    environment = {}
+
+    def __init__(self, machine, model, url):
+        super().__init__(machine, model, url)
+        (machine.home / ".codex").mkdir()
+        (machine.home / ".codex/config.toml").write_text(
+            'model_provider = "scripted"\nanalytics.enabled = false\nfeatures.plugins = false\n'
+            f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{model.url}"\nwire_api = "responses"\n'
+            f'[projects."{machine.repository}"]\ntrust_level = "trusted"\n'
+        )
+
+    def shell(self, command):
+        return self._call("exec_command", {"cmd": command, "login": False})
+
+    def create(self, name):
+        return self._call("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+new\n*** End Patch\n")
+
+    def tool(self, name, **arguments):
+        return self._call(f"mcp__hardwon__{name}", arguments)
+
+    def _call(self, name, argument):
+        return ToolCall("exec", f"text(await tools.{name}({json.dumps(argument)}))")
