@@ -215,3 +215,30 @@ def test_an_audit_pool_is_learned_from(team, model):
     (entry,) = team.owner.entries()
     assert all(text in model.received for text in [*texts.values(), "Licences"])
     assert (entry["source"]["task"], entry["evidence"][0]["speaker"]) == (None, "AGENT")
+
+
+def test_rewrites_past_the_passes_cap_are_proposed(team, model):
+    run = team.run()
+    services = [
+        "auth",
+        "billing",
+        "cache",
+        "export",
+        "feed",
+        "gateway",
+        "images",
+        "jobs",
+        "ledger",
+        "mail",
+        "orders",
+        "payouts",
+    ]
+    entries = [run.create(service, body=f"The {service} service has 2 replicas.") for service in services]
+    task = team.task()
+    for service in services:
+        team.add(task, f"The {service} service has 3 replicas now. " + f"That holds for {service} from today. " * 12)
+    steps = [lesson(e["title"], e["body"].replace("2", "3"), f"The {e['title']}", updates=e["name"]) for e in entries]
+    model.answer(plan(*steps))
+    card = team.finish(task)
+    assert [change["kind"] for change in card["changes"]] == ["UPDATED"] * 10
+    assert [proposal["kind"] for proposal in team.proposals()] == ["UPDATE"] * 2

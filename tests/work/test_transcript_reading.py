@@ -25,6 +25,7 @@ BRIEFING = '<hardwon-knowledge project="api">\nDeploys go out on Tuesdays.\n\nUs
         ("Никогда не запускай миграции вручную".encode("cp1251"), "UTF-8"),
         (b'{"name": "left-pad"}', "no conversation"),
         (b"[]", "no conversation"),
+        pytest.param(b'[{"content":' + b"[" * 1_000_000, "nested", id="nested"),
     ],
 )
 def test_what_is_no_transcript_is_refused_with_the_cause(content, cause):

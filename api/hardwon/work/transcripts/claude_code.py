@@ -11,7 +11,7 @@ from hardwon.work.transcripts.turns import Turn
 
 _INJECTED = re.compile(
     r"<(system-reminder|local-command-\w+|command-(?:name|message)|ide_\w+|bash-\w+|task-notification|teammate-message"
-    r"|[\w-]+-hook)\b[^>]*>.*?(?:</\1>|\Z)|</?command-args>",
+    r"|[\w-]+-hook)\b[^>]{0,300}>.*?(?:</\1>|\Z)|</?command-args>",
     re.DOTALL,
 )
 _NOTICES = ("[Request interrupted", "Operation stopped by hook:", "Caveat: The messages below", "Stop hook feedback:")

@@ -16,11 +16,11 @@ from hardwon.work.transcripts.turns import Turn
 _LABEL = re.compile(rf"(?:\[[^\]\n]{{1,30}}\] *)?[#*_ ]*({'|'.join(SPEAKERS)})[*_]*(?::[*_]*|\s*$)", re.IGNORECASE)
 _SPECSTORY_TURN = re.compile(r"_\*\*(User|Agent|Assistant)\b.*\*\*_\s*$")
 _SPECSTORY_SESSION = re.compile(r"<!-- .*Session ([\w-]+)")
-_SPECSTORY_PART = re.compile(r"<think>.*?(?:</think>|\Z)|<tool-use([^>]*)>(.*?)(?:</tool-use>|\Z)", re.DOTALL)
-_SPECSTORY_TOOL = re.compile(r"<summary>(?:Tool use: )?(?:\*\*(.*?)\*\*)?(.*?)</summary>(.*)</details>", re.DOTALL)
+_SPECSTORY_PART = re.compile(r"<think>.*?(?:</think>|\Z)|<tool-use([^>]{0,300})>(.*?)(?:</tool-use>|\Z)", re.DOTALL)
+_SPECSTORY_TOOL = re.compile(r"<summary>(?:Tool use: )?(?:\*\*([^*]*)\*\*)?(.*?)(?:</summary>|\Z)(.*)", re.DOTALL)
 _AIDER_START = "# aider chat started at "
 _AIDER_EDIT = re.compile(r"(?ms)(?:^```\w*\n)?^<<<<<<< SEARCH$.*?(?:^>>>>>>> REPLACE$(?:\n```)?|\Z)")
-_AIDER_ERROR = re.compile(r"Traceback|\bFAILED\b|\bFailed\b|\w+Error\b|exit code: [1-9]|failed to match")
+_AIDER_ERROR = re.compile(r"Traceback|\bFAILED\b|\bFailed\b|\wError\b|exit code: [1-9]|failed to match")
 
 
 def recognise(start: str) -> tuple[str, str | None, Callable[[Iterable[str]], Iterator[Turn]]]:
@@ -111,7 +111,7 @@ def _specstory_turn(who: str, body: str) -> Iterator[Turn]:
 
 
 def _specstory_tool(is_shell: bool, name: str, summary: str, details: str) -> Turn:
-    arguments, _, fenced = details.partition("```")
+    arguments, _, fenced = details.strip().removesuffix("</details>").partition("```")
     output = fenced.partition("\n")[2].strip().removesuffix("```")
     call = f"{'$' if is_shell else name} {(summary + arguments).strip().strip('`')}"
     return rejection(call, output) or command_result(call, output)

@@ -4,16 +4,21 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, TextIO
 
 import ijson
 import orjson
+
+from hardwon.core.errors import invalid
 
 Record = dict[str, Any]
 
 _LISTS = ("steps", "history", "messages", "events")
 _SESSION_KEYS = ("session_id", "sessionId")
 _LONGEST_FIRST_LINE = 2**21
+_DEEPEST = 200
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # An escaped backslash or a surrogate pair is kept; half a pair, which the parser rejects, is dropped.
 _LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 
@@ -23,7 +28,7 @@ def read_records(text: TextIO) -> Iterator[Record]:
     start = text.read(4096).lstrip()
     text.seek(0)
     if re.match(r"\[\s*\{", start):
-        yield from _items(text, "item")
+        yield from _listed(text)
         return
     first_lines = [text.readline(_LONGEST_FIRST_LINE) for _ in range(4)]
     whole = [record for line in first_lines if line.startswith("{") and (record := parse_object(line))]
@@ -31,11 +36,11 @@ def read_records(text: TextIO) -> Iterator[Record]:
         return
     text.seek(0)
     if not whole or any(isinstance(whole[0].get(key), list) for key in _LISTS):
-        session, path = _find_list(text)
-        text.seek(0)
-        if path:
-            yield from ({"session_id": session} | item for item in _items(text, f"{path}.item"))
+        records = _listed(text)
+        if first := next(records, None):
+            yield from chain([first], records)
             return
+        text.seek(0)
     yield from filter(None, map(parse_object, text))
 
 
@@ -50,22 +55,30 @@ def parse_object(line: str) -> Record | None:
     return value if isinstance(value, dict) else None
 
 
-def _find_list(text: TextIO) -> tuple[str | None, str | None]:
-    """The document's session, and the key of its list of records."""
-    session = None
+def _listed(text: TextIO) -> Iterator[Record]:
+    """The objects of a list that is the whole document, or that the document holds under a known key."""
+    depth, list_depth, key, header, builder = 0, 0, None, {}, ijson.ObjectBuilder()
+    # Not ijson.items(), whose memory grows with the square of the nesting.
     with suppress(ijson.JSONError):
-        for path, event, value in ijson.parse(ijson.from_iter(_chunks(text))):
-            if path in _SESSION_KEYS and event == "string":
-                session = value
-            elif path in _LISTS and event == "start_array":
-                return session, path
-    return session, None
-
-
-def _items(text: TextIO, path: str) -> Iterator[Record]:
-    with suppress(ijson.JSONError):
-        items = ijson.items(ijson.from_iter(_chunks(text)), path, use_float=True)
-        yield from (item for item in items if isinstance(item, dict))
+        for event, value in ijson.basic_parse(ijson.from_iter(_chunks(text)), use_float=True):
+            depth += _NESTING.get(event, 0)
+            if depth > _DEEPEST:
+                raise invalid(f"The transcript's JSON is nested more than {_DEEPEST} levels deep.")
+            if not list_depth:
+                if event == "start_array" and (depth == 1 or (depth == 2 and key in _LISTS)):
+                    list_depth = depth
+                elif depth == 1 and event == "map_key":
+                    key = value
+                elif depth == 1 and key in _SESSION_KEYS:
+                    header["session_id"] = value
+            elif depth < list_depth:
+                return
+            else:
+                builder.event(event, value)
+                if depth == list_depth:
+                    if isinstance(builder.value, dict):
+                        yield header | builder.value
+                    builder = ijson.ObjectBuilder()
 
 
 def _chunks(text: TextIO) -> Iterator[bytes]:

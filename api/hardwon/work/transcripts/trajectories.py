@@ -53,7 +53,7 @@ class OpenHandsSdk(Reader):
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        return "source" in record and str(record.get("kind")).endswith("Event")
+        return "source" in record and isinstance(kind := record.get("kind"), str) and kind.endswith("Event")
 
     def read(self, record: Record) -> Iterator[Turn]:
         match record["kind"]:

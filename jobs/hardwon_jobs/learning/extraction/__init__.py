@@ -1,5 +1,5 @@
 """Extraction: from a boundary's material to entries and proposals."""
 
-from hardwon_jobs.learning.extraction.boundary import STAGE, extract
+from hardwon_jobs.learning.extraction.boundary import extract
 
-__all__ = ["STAGE", "extract"]
+__all__ = ["extract"]

@@ -18,6 +18,7 @@ from hardwon.proposals.actions import propose_change, propose_entry
 from hardwon.retrieval.similar import near
 from hardwon.settings import settings
 from hardwon.work.transcripts import shorten
+from hardwon_jobs.learning.allowance import PAST_THE_CAP, allowance_left
 from hardwon_jobs.learning.consolidation.fidelity import Worded, lost_value, opposed, terms, whole
 from hardwon_jobs.learning.extraction import surroundings
 from hardwon_jobs.learning.extraction.findings import Findings, Lesson, carried_over
@@ -103,6 +104,8 @@ class Writer:
             entry = await flag_entry(self.actor, entry.id, entry.version, reason)
             if all(each["speaker"] != Speaker.PERSON for each in lesson.draft.evidence):
                 return entry
+        if not by_person and not doubt and not await allowance_left(self.session.run):
+            doubt = PAST_THE_CAP
         if by_person or doubt:
             return await propose_change(self.actor, entry, changes, doubt or "A person said otherwise in later work.")
         return await update_entry(self.actor, entry.id, entry.version, changes, "Later work amended it.")
