@@ -25,7 +25,7 @@ def _tidy(anchor: Anchor) -> Anchor:
     path = posixpath.normpath(text.bounded(anchor["path"], "anchors", PATH_LIMIT).strip().replace("\\", "/"))
     if _OUTSIDE.match(path):
         raise invalid("An anchor's path names a file from the repository's root, such as src/app.py.", "anchors")
-    commit = (anchor["commit"] or "").strip().lower() or None
+    commit = (anchor.get("commit") or "").strip().lower() or None
     if commit and not _COMMIT.fullmatch(commit):
         raise invalid("An anchor's commit is its hash: 7 to 64 hexadecimal digits.", "anchors")
     snippet = text.bounded(anchor["snippet"], "anchors", SNIPPET_LIMIT, required=False).strip()

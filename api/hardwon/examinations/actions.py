@@ -16,9 +16,15 @@ async def update_survey(project_id: str, **values: Any) -> Survey:
     return survey
 
 
-async def record_examined(entries: Iterable[Entry]) -> None:
+async def record_examined(entries: Iterable[Entry], *, with_code: bool = False) -> None:
     for entry in entries:
-        await _update(entry.id, version=entry.version, digest=digest(entry), examined_at=now(), due=False)
+        seen = await examination_of(entry.id)
+        if seen.digest != digest(entry):
+            # Code that bore out the old text says nothing for the new.
+            seen.checks = [check for check in seen.checks if not check["found"]]
+        seen.version, seen.digest, seen.examined_at = entry.version, digest(entry), now()
+        seen.due = seen.due and not with_code
+        await seen.save()
 
 
 async def record_same_text(entries: Iterable[Entry]) -> None:

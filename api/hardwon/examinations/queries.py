@@ -57,12 +57,12 @@ async def longest_unexamined(project_id: str, most: int) -> list[Entry]:
     return await _entries(f"NOT e.needs_review AND {unanchored} ORDER BY {order}", project_id, most)
 
 
-async def anchored(project_id: str, after: str, most: int) -> list[tuple[str, list[Anchor], list[Check], bool]]:
-    """A page of the entries that have anchors, by id: each with its anchors, their checks and whether it is due."""
+async def anchored(project_id: str, after: str, most: int) -> list[tuple[str, list[Anchor], list[Check]]]:
+    """A page of the entries that have anchors, by id: each with its anchors and their checks."""
     condition = "e.id > $2 AND (e.anchors <> '[]' OR x.checks <> '[]') ORDER BY e.id"
-    statement = f"SELECT e.id, e.anchors, x.checks, x.due {_ACTIVE} AND {condition} LIMIT {most}"
+    statement = f"SELECT e.id, e.anchors, x.checks {_ACTIVE} AND {condition} LIMIT {most}"
     found = await sql.rows(statement, project_id, after)
-    return [(id, orjson.loads(anchors), orjson.loads(checks or "[]"), bool(due)) for id, anchors, checks, due in found]
+    return [(id, orjson.loads(anchors), orjson.loads(checks or "[]")) for id, anchors, checks in found]
 
 
 async def _entries(condition: str, project_id: str, most: int) -> list[Entry]:

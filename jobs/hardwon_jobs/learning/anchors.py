@@ -1,5 +1,6 @@
 """Finds an anchor's snippet, or a model's quote, in the code, whatever a formatter has done to it."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,10 +24,12 @@ class Verdict:
     line: int = 1
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _tokens(text: str) -> tuple[str, list[tuple[int, int]]]:
     """The tokens, one to a line, and where each was. What formatters add and remove is dropped."""
     found = list(_TOKEN.finditer(text))
+    if not found:
+        return "\n", []
     kept = [
         token
         for token, after in zip(found, [*found[1:], None], strict=False)
@@ -53,20 +56,25 @@ def locate(snippet: str, text: str) -> int | None:
     return None
 
 
-async def check_anchor(code: Snapshot, path: str, snippet: str) -> Verdict:
+async def find_snippet(code: Snapshot, path: str, snippet: str) -> int | None:
     text = await code.text(path)
+    return await asyncio.to_thread(locate, snippet, text) if text else None
+
+
+async def check_anchor(code: Snapshot, path: str, snippet: str) -> Verdict:
     if path in code.files and not snippet.strip():
         return Verdict(AnchorState.INTACT, path)
-    if text is not None and (line := locate(snippet, text)):
+    if line := await find_snippet(code, path, snippet):
         return Verdict(AnchorState.INTACT, path, line)
+    text = await code.text(path) or ""
     # An edited value often lives on unchanged in a test or a manual, and that is not a move.
-    if text is None or not _half_remains(snippet, text):
+    if not _half_remains(snippet, text):
         words = sorted(dict.fromkeys(re.findall(r"\w+", snippet)), key=len, reverse=True)[:5]
         name = path.rpartition("/")[2]
         for other in sorted(await code.paths_with(words, most=CANDIDATE_FILES), key=lambda it: not it.endswith(name)):
-            if line := locate(snippet, await code.text(other) or ""):
+            if line := await find_snippet(code, other, snippet):
                 return Verdict(AnchorState.MOVED, other, line)
-    return Verdict(AnchorState.CHANGED, path, _likeliest_line(snippet, text or ""))
+    return Verdict(AnchorState.CHANGED, path, await asyncio.to_thread(_likeliest_line, snippet, text))
 
 
 def _half_remains(snippet: str, text: str) -> bool:

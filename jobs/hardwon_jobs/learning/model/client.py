@@ -47,16 +47,15 @@ class Model:
         backend: Backend,
         window: int,
         cap: int,
-        cap_name: str,
         on_spend: Callable[[Spend], Awaitable[None]] | None,
     ) -> None:
         self.name = config.name
         self.window = window
         self.cap = cap
+        self.cap_name = f"the cap of {cap:,}"
         self.spend = Spend()
         self._backoff = config.backoff
         self._backend = backend
-        self._cap_name = cap_name
         self._on_spend = on_spend
 
     @classmethod
@@ -65,12 +64,11 @@ class Model:
         config: ModelConfig,
         *,
         cap: int = 300_000,
-        cap_name: str = "the cap for one pass",
         on_spend: Callable[[Spend], Awaitable[None]] | None = None,
     ) -> "Model":
         """Sends nothing, and holds nothing that needs closing."""
         backend, window = await asyncio.to_thread(_load, config)
-        return cls(config, backend, config.window or window or UNKNOWN_WINDOW, cap, cap_name, on_spend)
+        return cls(config, backend, config.window or window or UNKNOWN_WINDOW, cap, on_spend)
 
     @property
     def remaining(self) -> int:
@@ -104,7 +102,7 @@ class Model:
             attempt += 1
             if size + SHORTEST_ANSWER > self.remaining:
                 raise TokenCapReached(
-                    f"Stopped after {self.spend.tokens:,} tokens: another request would pass {self._cap_name}."
+                    f"Stopped after {self.spend.tokens:,} tokens: another request would pass {self.cap_name}."
                 )
             try:
                 reply = await self._backend.send(system, prompt, min(self._answer_tokens, self.remaining - size))

@@ -47,6 +47,9 @@ class Snapshot:
                 files[path] = Blob(blob, int(size))
         return cls(mirror, commit, files)
 
+    def blob_id(self, path: str) -> str | None:
+        return blob.id if (blob := self.files.get(path)) else None
+
     async def text(self, path: str) -> str | None:
         """Unmasked, so only for comparing. None for a file that is absent, binary or too large."""
         blob = self.files.get(path)
@@ -91,13 +94,13 @@ class Snapshot:
                 break
         return hits[:most]
 
-    async def read(self, path: str, line: int = 1, count: int = MOST_LINES) -> str:
-        lines = await self._masked_lines(path)
-        if not lines:
+    async def read(self, path: str, line: int = 1, lines: int = MOST_LINES) -> str:
+        every = await self._masked_lines(path)
+        if not every:
             return f"({'empty, binary or too large' if path in self.files else 'no such file'})"
-        start = min(max(line, 1), len(lines)) - 1
-        shown = [each[:LONGEST_LINE] for each in islice(lines, start, start + min(count, MOST_LINES))]
-        return "\n".join([f"{path}, lines {start + 1}-{start + len(shown)} of {len(lines)}:", *shown])
+        start = min(max(line, 1), len(every)) - 1
+        shown = [each[:LONGEST_LINE] for each in every[start : start + lines]]
+        return "\n".join([f"{path}, lines {start + 1}-{start + len(shown)} of {len(every)}:", *shown])
 
     async def _masked_lines(self, path: str) -> list[str]:
         """The whole file is masked before it is cut, since half a key isn't recognised as one."""

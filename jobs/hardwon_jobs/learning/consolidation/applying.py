@@ -1,0 +1,255 @@
+"""Checks each step of a plan, and applies those that hold. The rest go on the card, or to a person as proposals."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from hardwon.accounts.actor import DREAM_STAGE, Actor
+from hardwon.core.errors import Refusal, invalid
+from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, ScopeKind
+from hardwon.core.text import REASON_LIMIT, one_line
+from hardwon.entries import policy
+from hardwon.entries.actions.change import archive_entry, flag_entry, update_entry
+from hardwon.entries.anchors import ANCHORS_LIMIT
+from hardwon.entries.drafts import Changes, fingerprint
+from hardwon.entries.models import Anchor, Entry
+from hardwon.entries.queries import history
+from hardwon.examinations.actions import record_doubt, record_examined, record_support
+from hardwon.examinations.models import AnchorState
+from hardwon.examinations.queries import digest, examination_of
+from hardwon.journal.models import AuditAction
+from hardwon.proposals.actions import propose_change
+from hardwon.secrets import find_secret, mask
+from hardwon.work.transcripts import shorten
+from hardwon_jobs.learning.anchors import locate
+from hardwon_jobs.learning.consolidation import revising
+from hardwon_jobs.learning.consolidation.asking import Batch
+from hardwon_jobs.learning.consolidation.fidelity import related, whole
+from hardwon_jobs.learning.consolidation.plan import Confirmation, Merge, Plan, PlanWithCode, Rewrite, Step
+from hardwon_jobs.learning.consolidation.proofs import Quote, verify_quote
+from hardwon_jobs.learning.consolidation.verifying import gone
+from hardwon_jobs.learning.repository import Snapshot
+from hardwon_jobs.learning.session import Session
+
+LEAST_ALLOWANCE = 10
+MOST_STEPS = 200
+PAST_THE_CAP = "This pass has archived and rewritten as many entries as it may."
+BROUGHT_BACK = "A person once brought this entry back."
+LOOSE_PROOF = "Its proof shares no word with the entry."
+
+
+@dataclass
+class _Ledger:
+    """What the pass has done so far. A refused step is rolled back, so it works on a copy."""
+
+    allowance: int
+    # Entries as this pass left them.
+    written: dict[str, Entry] = field(default_factory=dict)
+    # Entries that others were archived in favour of, and that must therefore stay.
+    relied_on: set[str] = field(default_factory=set)
+
+    def copy(self) -> "_Ledger":
+        return _Ledger(self.allowance, dict(self.written), set(self.relied_on))
+
+
+@dataclass
+class Applier:
+    session: Session
+    actor: Actor
+    code: Snapshot | None
+    ledger: _Ledger
+    batch: Batch = field(default_factory=Batch)
+    quotes: dict[tuple[str, str], Quote | Refusal] = field(default_factory=dict)
+
+    @classmethod
+    async def open(cls, session: Session, code: Snapshot | None) -> "Applier":
+        by_ai = await Entry.filter(scope_id=session.project.id, state=EntryState.ACTIVE, author=AuthorKind.AI).count()
+        return cls(session, session.actor(DREAM_STAGE), code, _Ledger(max(LEAST_ALLOWANCE, by_ai // 5)))
+
+    @property
+    def archived(self) -> set[str]:
+        return {id for id, entry in self.ledger.written.items() if not entry.is_active}
+
+    async def apply(self, batch: Batch, plan: Plan) -> None:
+        self.batch = batch
+        confirmations = plan.confirm[:MOST_STEPS] if isinstance(plan, PlanWithCode) else []
+        quoting: list[Step | Rewrite | Confirmation] = [*plan.archive, *plan.rewrite, *plan.mark, *confirmations]
+        for each in quoting:
+            if each.quote and (each.path, each.quote) not in self.quotes:
+                self.quotes[each.path, each.quote] = await verify_quote(self.code, each.path, each.quote)
+        await self.session.commit(partial(self._write, plan, confirmations))
+
+    async def _write(self, plan: Plan, confirmations: list[Confirmation]) -> None:
+        before = self.ledger.written
+        # What the code disproves goes first, so that nothing is kept on the word of an entry that then goes.
+        by_code = [step for step in plan.archive if step.quote]
+        by_entry = [step for step in plan.archive if not step.quote]
+        steps = [
+            *(("archive", step.entry, partial(self._archive, step)) for step in by_code),
+            *(("merge into", merge.into, partial(self._merge, merge)) for merge in plan.merge),
+            *(("rewrite", step.entry, partial(self._rewrite, step)) for step in plan.rewrite),
+            *(("archive", step.entry, partial(self._archive, step)) for step in by_entry),
+            *(("mark", step.entry, partial(self._mark, step)) for step in plan.mark),
+        ]
+        for verb, number, work in steps[:MOST_STEPS]:
+            await self._step(verb, number, work)
+        shown = {entry.id: entry for entry in self.batch.entries.values() if entry.id in self.batch.due}
+        shown |= {id: entry for id, entry in self.ledger.written.items() if entry is not before.get(id)}
+        await record_examined([entry for entry in shown.values() if entry.project_id], with_code=bool(self.code))
+        for each in confirmations:
+            await self._step("confirm", each.entry, partial(self._confirm, each))
+
+    async def _step(self, verb: str, number: int, work: Callable[[], Awaitable[None]]) -> None:
+        name = entry.name if (entry := self.batch.entries.get(number)) else "an entry"
+        kept, self.ledger = self.ledger, self.ledger.copy()
+        if isinstance(await self.session.step(self.actor, f"{verb} {name}", work), Refusal):
+            self.ledger = kept
+
+    async def _merge(self, step: Merge) -> None:
+        keeper = self._changeable(step.into, policy.Intent.UPDATE)
+        numbers = [number for number in dict.fromkeys(step.entries) if number != step.into]
+        absorbed = [self._changeable(number, policy.Intent.ARCHIVE) for number in numbers]
+        if not absorbed:
+            raise invalid("It names no other entry.")
+        self._require_whole(*absorbed, *([keeper] if step.body else []))
+        changes = revising.merged(step, keeper, absorbed)
+        reason = _reason(step, f"It takes in {shorten(', '.join(entry.name for entry in absorbed), 600)}.")
+        applied = await self._revise(keeper, changes, reason, AuditAction.ENTRY_MERGED)
+        held = None if applied else f"Accept the proposed text of {keeper.name} first."
+        for entry in absorbed:
+            await self._retire(entry, _reason(step, f"Merged into {keeper.name}."), held)
+        self.ledger.relied_on.add(keeper.id)
+
+    async def _rewrite(self, step: Rewrite) -> None:
+        entry, quote = self._changeable(step.entry, policy.Intent.UPDATE), self._quote(step)
+        if step.body:
+            self._require_whole(entry)
+        changes = revising.rewritten(step, entry, proven=quote is not None)
+        held = self._weigh(entry, quote) if quote and changes.body != entry.body else None
+        if quote:
+            checks = self.batch.checks.get(entry.id, [])
+            stale = {(each["path"], each["snippet"]) for each in checks if each["state"] == AnchorState.CHANGED}
+            anchors = [each for each in entry.anchors if (each["path"], each["snippet"]) not in stale]
+            anchors.append(Anchor(path=quote.path, snippet=quote.text, commit=quote.code.commit))
+            changes = replace(changes, anchors=anchors[-ANCHORS_LIMIT:])
+        await self._revise(entry, changes, _reason(step, str(quote or "")), AuditAction.ENTRY_UPDATED, held)
+
+    async def _archive(self, step: Step) -> None:
+        entry = self._changeable(step.entry, policy.Intent.ARCHIVE)
+        if quote := self._quote(step):
+            return await self._retire(entry, _reason(step, str(quote)), self._weigh(entry, quote))
+        if step.by is None:
+            raise invalid("Archiving takes proof: an entry that replaces it, or a quote from the code.")
+        other = await self._witness(step.by, entry)
+        if other.scope is ScopeKind.SPACE:
+            raise invalid(f"{other.name} is in a space, which not every agent of this project reads.")
+        self._require_whole(entry)
+        held = None if related(whole(entry), whole(other)) else LOOSE_PROOF
+        await self._retire(entry, _reason(step, f"Superseded by {other.name}."), held)
+        self.ledger.relied_on.add(other.id)
+
+    async def _mark(self, step: Step) -> None:
+        entry = self._entry(step.entry)
+        changed = [each for each in self.batch.checks.get(entry.id, []) if each["state"] == AnchorState.CHANGED]
+        if quote := self._quote(step):
+            proof, ground = str(quote), quote.text
+        elif step.by is not None:
+            other = await self._witness(step.by, entry)
+            proof, ground = f"{other.name} says: “{other.title}”.", digest(other)
+        elif changed and self.code:
+            proof, ground = gone(changed[0], self.code), changed[0]["snippet"]
+        else:
+            raise invalid("Marking takes an entry that contradicts it, or a quote from the code.")
+        reason, doubt = _reason(step, proof), fingerprint(digest(entry) + ground)
+        if entry.permanent or entry.project_id is None:
+            kind = "permanent" if entry.permanent else entry.scope.lower()
+            return self.session.note(f"Doubt about the {kind} entry {entry.name}: {reason}")
+        if (await examination_of(entry.id)).doubt != doubt:
+            reason = f"{entry.review_reason or ''}\n\n{reason}"[-REASON_LIMIT:]
+            self.ledger.written[entry.id] = await flag_entry(self.actor, entry.id, entry.version, reason)
+            await record_doubt(entry, doubt)
+
+    async def _confirm(self, step: Confirmation) -> None:
+        entry, quote = self._entry(step.entry), self._quote(step)
+        if quote and entry.project_id and related(whole(entry), quote.text) and not find_secret(quote.text):
+            await record_support(entry, quote.as_check())
+
+    async def _revise(
+        self, entry: Entry, changes: Changes, reason: str, what: AuditAction, held: str | None = None
+    ) -> bool:
+        if changes.body != entry.body and (held := held or await self._spend_on(entry)):
+            await self._propose(entry, changes, reason, held)
+            return False
+        self.ledger.written[entry.id] = await update_entry(self.actor, entry.id, entry.version, changes, reason, what)
+        return True
+
+    async def _retire(self, entry: Entry, reason: str, held: str | None) -> None:
+        if held := held or await self._spend_on(entry):
+            await self._propose(entry, None, reason, held)
+        else:
+            self.ledger.written[entry.id] = await archive_entry(self.actor, entry.id, entry.version, reason)
+
+    async def _spend_on(self, entry: Entry) -> str | None:
+        """Takes one from the allowance, or says why a person must decide."""
+        reversals = (AuditAction.ENTRY_RESTORED, AuditAction.ENTRY_REVERTED)
+        if await history(entry).filter(actor_kind=ActorKind.PERSON, action__in=reversals).exists():
+            return BROUGHT_BACK
+        if self.ledger.allowance == 0:
+            return PAST_THE_CAP
+        self.ledger.allowance -= 1
+        return None
+
+    async def _propose(self, entry: Entry, changes: Changes | None, reason: str, held: str) -> None:
+        if (await propose_change(self.actor, entry, changes, f"{reason} {held}")).pass_id == self.actor.pass_id:
+            self.session.note(f"Proposed to {'rewrite' if changes else 'archive'} {entry.name}. {held}")
+
+    def _entry(self, number: int) -> Entry:
+        if (shown := self.batch.entries.get(number)) is None:
+            raise invalid("It names an entry that the model was not shown.")
+        written = self.ledger.written.get(shown.id)
+        entry = written if written and written.version > shown.version else shown
+        if not entry.is_active:
+            raise invalid(f"An earlier step archived {entry.name}.")
+        return entry
+
+    def _changeable(self, number: int, intent: policy.Intent) -> Entry:
+        """The policy speaks before proof is weighed, and for proposals too."""
+        entry = self._entry(number)
+        policy.check_change(self.actor, entry, intent, entry.version, ai_writes_enabled=True)
+        if intent is policy.Intent.ARCHIVE and entry.id in self.ledger.relied_on:
+            raise invalid(f"Another entry was archived in favour of {entry.name}, so it stays.")
+        return entry
+
+    async def _witness(self, number: int, entry: Entry) -> Entry:
+        other = self._entry(number)
+        if other.id == entry.id:
+            raise invalid("An entry is no proof against itself.")
+        stored = await Entry.get(id=other.id)
+        if not stored.is_active or (stored.version >= other.version and digest(stored) != digest(other)):
+            raise invalid(f"{other.name} has changed since the model read it.")
+        return other
+
+    def _quote(self, step: Step | Rewrite | Confirmation) -> Quote | None:
+        quote = self.quotes[step.path, step.quote] if step.quote else None
+        if isinstance(quote, Refusal):
+            raise quote
+        return quote
+
+    def _weigh(self, entry: Entry, quote: Quote) -> str | None:
+        """Why a true quote is not enough to act on alone."""
+        checks = self.batch.checks.get(entry.id, [])
+        changed = {each["current_path"] for each in checks if each["state"] == AnchorState.CHANGED}
+        if not changed and any(locate(quote.text, each["snippet"]) for each in checks):
+            raise invalid("It quotes the very code that the entry rests on, which has not changed.")
+        return None if quote.path in changed or related(whole(entry), quote.text) else LOOSE_PROOF
+
+    def _require_whole(self, *entries: Entry) -> None:
+        for entry in entries:
+            if entry.id in self.batch.cut:
+                raise invalid(f"{entry.name} is too long for the model to have read it all.")
+
+
+def _reason(step: Step | Merge | Rewrite, proof: str) -> str:
+    # Masked before it is cut, since half a secret would pass the policy's check.
+    said = shorten(one_line(mask(step.reason)), 600)
+    return f"{said}{'.' if said[-1:].isalnum() else ''} {proof}".strip() or "Brought up to date."

@@ -1,0 +1,169 @@
+"""Puts entries before the model, with the code that bears on them, and fetches what more it asks to see."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from hardwon.accounts.actor import DREAM_STAGE
+from hardwon.core import sql
+from hardwon.entries.models import Entry
+from hardwon.examinations.models import AnchorState, Check
+from hardwon.examinations.queries import examination_of
+from hardwon.secrets import mask
+from hardwon_jobs.learning.consolidation.agenda import Group
+from hardwon_jobs.learning.consolidation.fidelity import code_words, terms, whole
+from hardwon_jobs.learning.consolidation.plan import Look, Plan, PlanWithCode
+from hardwon_jobs.learning.consolidation.verifying import gone
+from hardwon_jobs.learning.digest import indented
+from hardwon_jobs.learning.extraction import surroundings
+from hardwon_jobs.learning.extraction.request import block, fitting, rule
+from hardwon_jobs.learning.model import Model, estimate_tokens
+from hardwon_jobs.learning.prompts import prompt
+from hardwon_jobs.learning.repository import RepositoryError, Snapshot
+from hardwon_jobs.learning.session import Session
+
+BATCH_TOKENS = 12_000
+BODY_TOKENS = 1_500
+RULES_TOKENS = 300
+ROUNDS = 5
+LOOKS = 6
+_FRAME_TOKENS = 60
+_LAST_ROUND = "No more lookups can be made. Give your plan."
+
+
+@dataclass
+class Batch:
+    """One request's entries, by number."""
+
+    entries: dict[int, Entry] = field(default_factory=dict)
+    due: set[str] = field(default_factory=set)
+    # Shown in part, so the model can't stand for all that they say.
+    cut: set[str] = field(default_factory=set)
+    checks: dict[str, list[Check]] = field(default_factory=dict)
+    # Views of the code, the least needed first.
+    sights: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Asker:
+    session: Session
+    model: Model
+    code: Snapshot | None
+    disturbed: Mapping[str, list[Check]]
+    rules: Sequence[Entry]
+
+    @classmethod
+    async def open(
+        cls, session: Session, model: Model, code: Snapshot | None, disturbed: Mapping[str, list[Check]]
+    ) -> "Asker":
+        return cls(session, model, code, disturbed, await surroundings.rules(session.actor(DREAM_STAGE)))
+
+    @property
+    def _shape(self) -> type[Plan]:
+        return PlanWithCode if self.code else Plan
+
+    @property
+    def _instructions(self) -> str:
+        return prompt("consolidation", *["consolidation-code"] * bool(self.code))
+
+    @property
+    def _room(self) -> int:
+        return self.model.room(self._shape, self._instructions) - _FRAME_TOKENS
+
+    @property
+    def _entry_room(self) -> int:
+        return min(BATCH_TOKENS, (self._room - RULES_TOKENS) // (2 if self.code else 1))
+
+    async def next_batch(self, groups: list[Group], archived: Collection[str]) -> Batch | None:
+        """Takes groups off the front of the list, as they now are, for as long as they fit."""
+        batch, used = Batch(), 0
+        while groups:
+            ids = [groups[0].entry.id, *(other.id for other in groups[0].neighbours)]
+            stored = await sql.by_ids(Entry, ids)
+            live = [stored[id] for id in ids if stored[id].is_active and id not in archived]
+            if live and live[0].id == ids[0]:
+                new = [entry for entry in live if entry not in batch.entries.values()]
+                sizes = [estimate_tokens(self._line(0, entry, due=True)) for entry in new]
+                if batch.entries and used + sum(sizes) > self._entry_room:
+                    break
+                for entry, size in zip(new, sizes, strict=True):
+                    if not batch.entries or used + size <= self._entry_room:
+                        batch.entries[len(batch.entries) + 1] = entry
+                        used += size
+                batch.due.add(ids[0])
+            del groups[0]
+        batch.cut = {entry.id for entry in batch.entries.values() if self._body(entry) != entry.body}
+        if self.code:
+            await self._gather_code(batch, self.code)
+        return batch if batch.entries else None
+
+    def can_afford(self, batch: Batch) -> bool:
+        return self.model.remaining > estimate_tokens(self._instructions + self._request(batch)) + 1_500
+
+    async def plan_for(self, batch: Batch) -> Plan:
+        for number in range(1, ROUNDS + 1):
+            request = self._request(batch) + (_LAST_ROUND if number == ROUNDS else "")
+            plan = await self.model.ask(self._shape, self._instructions, request)
+            if not (self.code and isinstance(plan, PlanWithCode) and plan.look):
+                return plan
+            if number < ROUNDS:
+                batch.sights += [await _see(self.code, look) for look in plan.look[:LOOKS]]
+        self.session.note(f"The model was still asking to see more code after {ROUNDS} requests, and was stopped.")
+        return plan
+
+    def _request(self, batch: Batch) -> str:
+        lines = [self._line(number, entry, due=entry.id in batch.due) for number, entry in batch.entries.items()]
+        others = [each for each in self.rules if each not in batch.entries.values()]
+        relevant = surroundings.most_relevant(others, terms("".join(lines)))
+        start = block("rules", fitting(map(rule, relevant), RULES_TOKENS)) + block("entries", lines)
+        sights = fitting(dict.fromkeys(reversed(batch.sights)), self._room - estimate_tokens(start))
+        return start + block("code", reversed(sights))
+
+    def _body(self, entry: Entry) -> str:
+        return entry.body.encode()[: 3 * min(BODY_TOKENS, self._entry_room // 3)].decode(errors="ignore")
+
+    def _line(self, number: int, entry: Entry, *, due: bool) -> str:
+        body = self._body(entry)
+        fields = {
+            "n": number,
+            "examine": due,
+            "author": entry.author.lower(),
+            "locked": entry.permanent or entry.project_id is None,
+            "type": entry.type.lower(),
+            "changed": entry.updated_at.date().isoformat(),
+            "title": entry.title,
+            "description": entry.description,
+            "body": body if body == entry.body else f"{body} [cut]",
+            "doubted": (entry.review_reason or "")[:200],
+        }
+        shown = {name: value for name, value in fields.items() if value}
+        return json.dumps(shown, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+    async def _gather_code(self, batch: Batch, code: Snapshot) -> None:
+        """What the model would most likely ask for, which saves a round."""
+        hits, anchored = [], []
+        for number, entry in batch.entries.items():
+            checks = self.disturbed.get(entry.id) or (await examination_of(entry.id)).checks
+            batch.checks[entry.id] = checks
+            if entry.id not in batch.due:
+                continue
+            changed = [check for check in checks if check["state"] == AnchorState.CHANGED]
+            for check in changed[:2]:
+                near = await _see(code, Look(read=check["current_path"], line=check["line"] - 8), lines=20)
+                anchored.append(f"Entry {number} depends on code that changed: {indented(gone(check, code))}\n{near}")
+            if not changed:
+                hits += [await _see(code, Look(search=word), most=4) for word in code_words(whole(entry))[:2]]
+        batch.sights = [*fitting(hits, BATCH_TOKENS // 2), *anchored]
+
+
+async def _see(code: Snapshot, look: Look, **bounds: int) -> str:
+    try:
+        if look.read:
+            asked, seen = f"read {look.read}", await code.read(look.read, look.line, **bounds)
+        elif look.search:
+            asked, seen = f"search {look.search}", "\n".join(await code.search(look.search, **bounds)) or "(no match)"
+        else:
+            asked, seen = f"find {look.find}", code.find(look.find)
+    except RepositoryError as error:
+        asked, seen = "a lookup failed", str(error)
+    return indented(f"{mask(asked)[:300]}:\n{seen}") + "\n"

@@ -1,0 +1,113 @@
+"""When people keep archiving the same kind of AI entry, proposes the rule that would stop it."""
+
+import json
+from collections import defaultdict
+from datetime import timedelta
+from functools import partial
+
+from pydantic import BaseModel
+
+from hardwon.accounts.actor import DREAM_STAGE
+from hardwon.core.clock import now
+from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType, ProposalState, ScopeKind, Speaker
+from hardwon.core.text import folded, one_line
+from hardwon.entries.drafts import Draft
+from hardwon.entries.models import Entry, Evidence
+from hardwon.entries.places import Target
+from hardwon.examinations.actions import update_survey
+from hardwon.examinations.queries import survey_of
+from hardwon.passes.actions.undo import UNDONE
+from hardwon.proposals.actions import propose_entry
+from hardwon.proposals.models import Proposal, ProposalKind
+from hardwon.work.transcripts import shorten
+from hardwon_jobs.learning.consolidation.fidelity import terms
+from hardwon_jobs.learning.extraction import request, surroundings
+from hardwon_jobs.learning.model import Model
+from hardwon_jobs.learning.prompts import prompt
+from hardwon_jobs.learning.session import Session
+
+REPEATS = 3
+LATEST = 20
+REMEMBERED = 500
+WINDOW = timedelta(days=90)
+_REQUEST_TOKENS = 2_500
+
+
+class Habit(BaseModel):
+    entries: list[int] = []
+    title: str = ""
+    description: str = ""
+    body: str = ""
+
+
+async def propose_rule(session: Session) -> None:
+    """Looks again only when a person has archived another."""
+    survey = await survey_of(session.project.id)
+    archived = [entry for entry in await _turned_down(session.project.id) if entry.id not in survey.ruled_ids]
+    if len(archived) < REPEATS or archived[0].seq <= survey.archives_seq:
+        return
+    if session.model and session.model.remaining < 2 * _REQUEST_TOKENS:
+        return
+    habit = await _ask(session, session.model, archived) if session.model else _same_reason(archived)
+    cited = [entry for number, entry in enumerate(archived, 1) if number in habit.entries]
+    cited = cited if len(cited) >= REPEATS else []
+
+    async def write() -> None:
+        if cited:
+            await _propose(session, habit, cited)
+        ruled = [*survey.ruled_ids, *(entry.id for entry in cited)][-REMEMBERED:]
+        await update_survey(session.project.id, archives_seq=archived[0].seq, ruled_ids=ruled)
+
+    await session.commit(write)
+
+
+async def _turned_down(project_id: str) -> list[Entry]:
+    """Not those that went with an undo, or at a pass's own suggestion: no person gave those reasons."""
+    by_people = Entry.filter(scope_id=project_id, state=EntryState.ARCHIVED, archived_by=ActorKind.PERSON)
+    recent = by_people.filter(author=AuthorKind.AI, updated_at__gte=now() - WINDOW).exclude(archive_reason=UNDONE)
+    latest = await recent.order_by("-seq").limit(LATEST)
+    accepted = Proposal.filter(project_id=project_id, kind=ProposalKind.ARCHIVE, state=ProposalState.ACCEPTED)
+    suggested = {each.entry_id for each in await accepted.filter(entry_id__in=[entry.id for entry in latest])}
+    return [entry for entry in latest if entry.id not in suggested]
+
+
+async def _ask(session: Session, model: Model, archived: list[Entry]) -> Habit:
+    instructions = prompt("consolidation-rule")
+    room = min(_REQUEST_TOKENS, model.room(Habit, instructions) - 20)
+    lines = [
+        json.dumps({"n": number, "title": entry.title, "archived because": _why(entry)}, ensure_ascii=False) + "\n"
+        for number, entry in enumerate(archived, 1)
+    ]
+    rules = surroundings.most_relevant(await surroundings.rules(session.actor(DREAM_STAGE)), terms("".join(lines)))
+    text = request.block("rules", request.fitting(map(request.rule, rules), room // 5))
+    return await model.ask(Habit, instructions, text + request.block("entries", request.fitting(lines, room * 4 // 5)))
+
+
+def _same_reason(archived: list[Entry]) -> Habit:
+    """Without a model, the same kind means the same reason."""
+    numbers = defaultdict(list)
+    for number, entry in enumerate(archived, 1):
+        numbers[folded(_why(entry)).rstrip(".")].append(number)
+    commonest = max(numbers.values(), key=len)
+    why = _why(archived[commonest[0] - 1])
+    examples = "\n".join(f"- {archived[number - 1].title}" for number in commonest[:5])
+    return Habit(
+        entries=commonest,
+        title=f"Don't record entries of this kind: {shorten(why, 60)}",
+        description="People keep archiving such entries.",
+        body=f"Don't record entries like these, which people archived with the reason “{why}”:\n\n{examples}",
+    )
+
+
+async def _propose(session: Session, habit: Habit, cited: list[Entry]) -> None:
+    actor = session.actor(DREAM_STAGE)
+    evidence = [Evidence(quote=why, speaker=Speaker.PERSON) for why in dict.fromkeys(map(_why, cited))]
+    draft = Draft(type=EntryType.RULE, evidence=evidence, **habit.model_dump(exclude={"entries"}))
+    reason = f"People archived {len(cited)} AI entries of this kind: {', '.join(entry.name for entry in cited)}."
+    work = partial(propose_entry, actor, draft, Target(ScopeKind.PROJECT), reason)
+    if isinstance(await session.step(actor, "propose a rule", work), Proposal):
+        session.note(f"Proposed a rule, after people archived {len(cited)} AI entries of one kind: {habit.title}")
+
+
+def _why(entry: Entry) -> str:
+    return shorten(one_line(entry.archive_reason or ""), 200)

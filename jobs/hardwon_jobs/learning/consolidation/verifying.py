@@ -1,0 +1,112 @@
+"""Checks every anchor of the project against the code. It asks no model, and reads only files that changed."""
+
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from hardwon.accounts.actor import DREAM_STAGE
+from hardwon.core import sql
+from hardwon.core.clock import now
+from hardwon.core.text import one_line
+from hardwon.entries.actions.change import flag_entry
+from hardwon.entries.models import Anchor, Entry
+from hardwon.examinations import actions, queries
+from hardwon.examinations.models import AnchorState, Check
+from hardwon.work.transcripts import shorten
+from hardwon_jobs.learning.anchors import check_anchor
+from hardwon_jobs.learning.repository import RepositoryError, Snapshot
+from hardwon_jobs.learning.session import Session
+
+PAGE = 200
+SECONDS = 120
+
+
+@dataclass
+class _Page:
+    checked: list[str] = field(default_factory=list)
+    altered: dict[str, list[Check]] = field(default_factory=dict)
+    # The first anchor of each entry that has just been found changed.
+    broken: dict[str, Check] = field(default_factory=dict)
+
+
+def gone(check: Check, code: Snapshot) -> str:
+    what = f"`{shorten(one_line(check['snippet']), 300)}` is not in" if check["snippet"] else "There is no"
+    return f"{what} {check['current_path']} at commit {code.commit[:10]}."
+
+
+async def verify_anchors(session: Session, code: Snapshot) -> dict[str, list[Check]]:
+    """Returns the checks of the entries that it found disturbed, since a preview keeps none of what it writes."""
+    deadline, after = time.monotonic() + SECONDS, ""
+    disturbed = {}
+    while rows := await queries.anchored(session.project.id, after, PAGE):
+        page, problem = _Page(), None
+        try:
+            for after, anchors, checks in rows:
+                await _check_entry(page, code, after, anchors, checks)
+                if time.monotonic() > deadline:
+                    raise RepositoryError(f"It took more than {SECONDS} seconds.")
+        except RepositoryError as error:
+            problem = error
+        await session.commit(partial(_record, session, code, page))
+        disturbed |= {id: page.altered[id] for id in page.broken}
+        if problem:
+            session.note(f"Some anchors are left for the next pass to check. {problem}")
+            break
+    return disturbed
+
+
+async def _check_entry(page: _Page, code: Snapshot, id: str, anchors: list[Anchor], old: list[Check]) -> None:
+    earlier = {(check["path"], check["snippet"]): check for check in old}
+    given = [(anchor["path"], anchor["snippet"]) for anchor in anchors]
+    keys = dict.fromkeys([*given, *(key for key, check in earlier.items() if check["found"])])
+    checks, broken = [], []
+    for key in keys:
+        before = earlier.get(key)
+        check = await _check(code, id, *key, before)
+        checks.append(check | {"found": key not in given})
+        if check["state"] == AnchorState.CHANGED and (before is None or before["state"] != AnchorState.CHANGED):
+            broken.append(check)
+    page.checked.append(id)
+    if checks != old:
+        page.altered[id] = checks
+    if broken:
+        page.broken[id] = broken[0]
+
+
+async def _check(code: Snapshot, id: str, path: str, snippet: str, before: Check | None) -> Check:
+    last_path = before["current_path"] if before else path
+    if before and before["blob"] == code.blob_id(last_path):
+        return before
+    verdict = await check_anchor(code, last_path, snippet)
+    state, seen_at = verdict.state, None
+    if state is not AnchorState.CHANGED:
+        state = AnchorState.INTACT if verdict.path == path else AnchorState.MOVED
+    elif before and before["state"] == AnchorState.CHANGED:
+        seen_at = before["seen_at"]
+    elif before and (checked_at := (await queries.examination_of(id)).checked_at):
+        seen_at = checked_at.isoformat()
+    return Check(
+        path=path,
+        snippet=snippet,
+        found=False,
+        state=state,
+        current_path=verdict.path,
+        line=verdict.line,
+        blob=code.blob_id(verdict.path),
+        seen_at=seen_at,
+    )
+
+
+async def _record(session: Session, code: Snapshot, page: _Page) -> None:
+    await actions.record_checks(page.altered, due=page.broken)
+    await actions.record_checked(page.checked, now())
+    if session.model:
+        return
+    # With no model to judge the change, a person has to.
+    actor = session.actor(DREAM_STAGE)
+    for entry in (await sql.by_ids(Entry, page.broken)).values():
+        reason = f"The code that this depends on has changed. {gone(page.broken[entry.id], code)}"
+        if entry.permanent:
+            session.note(f"Doubt about the permanent entry {entry.name}: {reason}")
+        elif not entry.needs_review:
+            await session.step(actor, f"mark {entry.name}", partial(flag_entry, actor, entry.id, entry.version, reason))

@@ -1,0 +1,33 @@
+"""Opens the model for a pass, holds it to the pass's cap and the month's, and keeps the card's cost up to date."""
+
+from hardwon.passes.budgets import budget_of
+from hardwon_jobs.learning.model import Model, ModelConfig, Spend
+from hardwon_jobs.learning.session import Session
+
+
+async def open_model(session: Session) -> None:
+    run = session.run
+    if (config := ModelConfig.from_settings()) is None:
+        session.note("No model was used, because HARDWON_MODEL is not set. Once it is, a boundary can be run again.")
+        return
+
+    async def save(spend: Spend) -> None:
+        run.input_tokens, run.output_tokens = spend.input_tokens, spend.output_tokens
+        run.price = None if spend.price is None else float(spend.price)
+        await session.report()
+        await _set_cap(model, run.organisation_id)
+
+    run.model = config.name
+    session.model = model = await Model.open(config, on_spend=save)
+    await _set_cap(model, run.organisation_id)
+
+
+async def _set_cap(model: Model, organisation_id: str) -> None:
+    """Again after each request, since other projects' passes draw on the same month."""
+    budget = await budget_of(organisation_id)
+    monthly = model.spend.tokens + budget.remaining
+    if monthly < budget.pass_cap:
+        who = "HARDWON_LIMIT_MONTH_TOKENS" if budget.monthly_cap == budget.operator_cap else "an owner's setting"
+        model.cap, model.cap_name = monthly, f"the organisation's monthly cap of {budget.monthly_cap:,} ({who})"
+    else:
+        model.cap, model.cap_name = budget.pass_cap, f"the cap of {budget.pass_cap:,} (HARDWON_LIMIT_PASS_TOKENS)"
