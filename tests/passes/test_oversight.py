@@ -1,0 +1,177 @@
+"""Undo, preview, the monthly cap, the model's test, and rules proposed from what people archive."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support.api import refusal
+from tests.support.model import Failure, Hold
+from tests.support.team import Team
+from tests.support.tidying import active_titles, ai_entries, noted, plan
+
+REPEATS = ["Builds need Docker", "Docker is required for builds", "Start Docker before builds"]
+UNDO = "pass { undoneAt notes undoSkipped { entry { id } reason } }"
+PLANNED = "preview changes { kind } planned { kind asProposal title body entry { id } }"
+LESSON = {"type": "fact", "title": "Staging resets on Mondays", "description": "Staging", "body": "It resets weekly."}
+
+
+@pytest.fixture
+def team(learning_team):
+    return learning_team
+
+
+def merge_all(model, keeper, *others):
+    model.tidying.default = plan(merge=[{"into": keeper, "entries": list(others), "body": "Builds all need Docker."}])
+
+
+def learn(team, model):
+    """A task whose pass creates one entry and moves another."""
+    task = team.task()
+    moved = team.run(task).create("The linter is slow")
+    team.add(task, "No, staging resets on Mondays.", "CLARIFICATION", speaker="PERSON")
+    model.default = {"lessons": [LESSON | {"evidence": [1, 2]}], "keep": [moved["name"]]}
+    return task, moved
+
+
+def test_undo_makes_new_revisions_skips_what_has_changed_since_and_is_not_redone(team, model):
+    keeper, *others = ai_entries(team, *REPEATS)
+    merge_all(model, keeper, *others)
+    card = team.update_now()
+    team.owner.update(team.owner.entry(keeper), upfront=True)
+
+    assert refusal(team.reader.mutate, "passUndo", id=card["id"]).code == "FORBIDDEN"
+    assert refusal(Team(team.deployment).owner.mutate, "passUndo", id=card["id"]).code == "NOT_FOUND"
+    undone = team.editor.mutate("passUndo", UNDO, id=card["id"])
+    assert undone["undoSkipped"] == [{"entry": {"id": keeper["id"]}, "reason": "It has changed since."}]
+    assert noted(undone, keeper["title"])
+    restored = team.owner.entry(others[0])
+    assert (restored["state"], restored["version"], restored["author"]["kind"]) == ("ACTIVE", 3, "AI")
+    assert team.editor.mutate("passUndo", UNDO, id=card["id"]) == undone
+    assert team.update_now()["cost"]["inputTokens"] == 0
+
+
+def test_passes_can_be_undone_one_after_another(team, model):
+    keeper, second = ai_entries(team, *REPEATS[:2])
+    merge_all(model, keeper, second)
+    first = team.update_now()
+    [third] = ai_entries(team, REPEATS[2])
+    model.tidying.answer(plan(merge=[{"into": keeper, "entries": [third], "body": "Builds want Docker."}]))
+    for card in (team.update_now(), first):
+        assert team.owner.mutate("passUndo", UNDO, id=card["id"])["undoSkipped"] == []
+    assert (team.owner.entry(keeper)["body"], active_titles(team)) == (keeper["body"], set(REPEATS))
+
+
+def test_undo_archives_what_a_pass_created_and_returns_what_it_moved(team, model):
+    task, moved = learn(team, model)
+    card = team.finish(task)
+    assert {change["kind"] for change in card["changes"]} == {"CREATED", "MOVED"}
+    team.owner.mutate("passUndo", id=card["id"])
+    assert active_titles(team) == set()
+    back = team.owner.entry(moved)
+    assert (back["scope"]["kind"], back["archiveReason"]) == ("TASK", "task completed")
+
+
+def test_undo_skips_an_entry_whose_name_is_taken_and_waits_for_a_live_pass(team, model):
+    keeper, other = ai_entries(team, *REPEATS[:2])
+    held = Hold(plan(merge=[{"into": keeper, "entries": [other]}]))
+    model.tidying.answer(held)
+    live = team.owner.mutate("passStart", projectId=team.project["id"])
+    assert refusal(team.owner.mutate, "passUndo", id=live["id"]).code == "INVALID"
+    held.release.set()
+    team.settle()
+    team.write(other["title"])
+    [skipped] = team.owner.mutate("passUndo", UNDO, id=live["id"])["undoSkipped"]
+    assert "is taken" in skipped["reason"]
+
+
+def test_a_preview_shows_the_plan_changes_nothing_and_leaves_the_work_to_do(team, model):
+    task, _ = learn(team, model)
+    model.answer(Failure(401))
+    assert team.finish(task)["state"] == "FAILED"
+    keeper, other = ai_entries(team, *REPEATS[:2])
+    merge_all(model, keeper, other)
+    before = team.owner.entries()
+
+    started = team.editor.mutate("passPreview", projectId=team.project["id"])
+    card = team.settle()
+    preview = team.owner.query("pass", PLANNED, id=started["id"])
+    assert (card["state"], preview["preview"], preview["changes"]) == ("SUCCEEDED", True, [])
+    kinds = sorted(step["kind"] for step in preview["planned"])
+    assert kinds == ["ARCHIVED", "CREATED", "MERGED", "MOVED"]
+    assert card["cost"]["inputTokens"] > 0
+    assert (team.owner.entries(), team.proposals()) == (before, [])
+    assert team.owner.query("search", "score", query="Mondays", context={"projectId": team.project["id"]}) == []
+
+    assert sorted(change["kind"] for change in team.update_now()["changes"]) == kinds
+
+
+def test_the_monthly_cap_stops_passes_until_it_is_raised_or_the_month_turns(team, model):
+    def cap(tokens):
+        team.owner.mutate("organisationUpdate", input={"monthlyTokenCap": tokens})
+
+    ai_entries(team, *REPEATS[:2])
+    spent = team.update_now()["cost"]
+    used = spent["inputTokens"] + spent["outputTokens"]
+    cap(used + 900)
+    assert team.owner.query("tokenBudget", "used monthlyCap") == {"used": used, "monthlyCap": used + 900}
+    ai_entries(team, REPEATS[2])
+    card = team.update_now()
+    assert (card["state"], len(model.requests)) == ("FAILED", 1)
+    assert "monthly cap" in card["error"]
+
+    last_year = datetime.now(UTC) - timedelta(days=365)
+    team.deployment.sql("UPDATE pass SET started_at = $1 WHERE project_id = $2", last_year, team.project["id"])
+    assert team.update_now()["state"] == "SUCCEEDED"
+    assert refusal(cap, 2_000_000_000).code == refusal(cap, -1).code == "INVALID"
+
+
+def test_a_hosted_models_price_is_on_the_card(shared, model):
+    team = Team(shared("embedded", HARDWON_MODEL="anthropic:claude-sonnet-5-5", HARDWON_MODEL_BASE_URL=model.origin))
+    ai_entries(team, *REPEATS)
+    price = team.update_now()["cost"]["price"]
+    assert 0 < price < 0.05
+    assert team.owner.query("tokenBudget", "price")["price"] == price
+
+
+def test_the_models_test_says_what_the_worker_found(team, model, deployment):
+    def test(api):
+        return api.mutate("modelTest", "probe { ok message }")
+
+    model.answer({"sum": 5}, Failure(401))
+    assert test(team.owner)["ok"]
+    assert "HARDWON_MODEL_API_KEY" in test(team.owner)["message"]
+    assert "not set" in test(Team(deployment).owner)["message"]
+    assert refusal(test, team.editor).code == "FORBIDDEN"
+
+
+def archive_notes(team, *titles):
+    for entry in ai_entries(team, *titles):
+        team.owner.change("entryArchive", entry, reason="Only a progress note")
+
+
+def test_a_rule_is_proposed_once_people_have_archived_three_of_a_kind(team, model):
+    rule = {"title": "Don't record progress", "description": "No progress notes", "body": "Leave progress out."}
+    model.default = rule | {"entries": [1, 2, 3]}
+    archive_notes(team, "Finished step one", "Finished step two")
+    team.update_now()
+    assert model.requests == []
+
+    archive_notes(team, "Halfway through step three")
+    team.update_now()
+    team.update_now()
+    [proposal] = team.proposals()
+    assert (proposal["type"], proposal["title"], len(model.requests)) == ("RULE", rule["title"], 1)
+    assert proposal["evidence"] == [{"quote": "Only a progress note", "speaker": "PERSON"}]
+
+    team.owner.mutate("proposalAccept", id=proposal["id"])
+    ai_entries(team, *REPEATS)
+    team.update_now()
+    assert rule["body"] in model.requests[-1].prompt
+
+
+def test_without_a_model_the_same_reason_three_times_proposes_the_rule(deployment):
+    team = Team(deployment)
+    archive_notes(team, "Finished step one", "Finished step two", "Halfway through step three")
+    team.update_now()
+    [proposal] = team.proposals()
+    assert (proposal["type"], "Only a progress note" in proposal["body"]) == ("RULE", True)
