@@ -11,9 +11,11 @@ from hardwon.core.kinds import BoundaryKind, PassState
 from hardwon.passes.actions import leases
 from hardwon.passes.models import Boundary, Pass
 from hardwon.settings import settings
+from hardwon_jobs.learning.consolidation.run import consolidate, open_code
 from hardwon_jobs.learning.extraction import extract
-from hardwon_jobs.learning.model import Model, ModelConfig, ModelError, Spend, TokenCapReached
+from hardwon_jobs.learning.model import ModelError, TokenCapReached
 from hardwon_jobs.learning.session import Session, nothing
+from hardwon_jobs.learning.spending import open_model
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +56,8 @@ async def _keep_lease(session: Session) -> None:
 
 
 async def _learn(session: Session) -> None:
-    await _open_model(session)
+    await open_model(session)
+    code = await open_code(session)
     boundaries = await Boundary.filter(id__in=session.run.boundary_ids).order_by("seq")
     failure = None
     for boundary in boundaries:
@@ -69,22 +72,7 @@ async def _learn(session: Session) -> None:
     if failure:
         raise failure
     await session.report("Tidying the base")
+    await consolidate(session, code)
     for boundary in boundaries:
         if boundary.kind is BoundaryKind.MANUAL:
             await session.commit_boundary(boundary, nothing)
-
-
-async def _open_model(session: Session) -> None:
-    run, chosen = session.run, settings()
-    if chosen.model is None:
-        session.note("No model was used, because HARDWON_MODEL is not set. Once it is, a boundary can be run again.")
-        return
-
-    async def save(spend: Spend) -> None:
-        run.input_tokens, run.output_tokens = spend.input_tokens, spend.output_tokens
-        run.price = None if spend.price is None else float(spend.price)
-        await session.report()
-
-    run.model = chosen.model
-    config = ModelConfig(chosen.model, chosen.model_base_url, chosen.model_api_key, chosen.model_window)
-    session.model = await Model.open(config, cap=chosen.limit_pass_tokens, on_spend=save)

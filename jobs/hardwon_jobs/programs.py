@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,13 @@ async def run_program(
 ) -> Finished:
     """Raises TimeoutError, or OSError when the program can't be started."""
     pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        *command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-    )
-    assert process.stdin
+    # A file, because writing to the pipe of a program that has already ended is an error under uvloop.
+    with TemporaryFile() as given:
+        given.write(stdin)
+        given.seek(0)
+        process = await asyncio.create_subprocess_exec(
+            *command, cwd=folder, env=environment, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
+        )
     assert process.stdout
     assert process.stderr
 
@@ -49,8 +53,6 @@ async def run_program(
 
     try:
         async with asyncio.timeout(timeout):
-            process.stdin.write(stdin)
-            process.stdin.close()
             output, errors, code = await asyncio.gather(read(process.stdout), read(process.stderr), process.wait())
     except BaseException:
         stop()

@@ -75,7 +75,7 @@ def test_a_merge_that_drops_a_value_is_refused_whole(team, model):
 
 def test_entries_on_different_subjects_both_stay(team, model):
     orders, sessions = ai_entries(team, "Orders are kept in PostgreSQL", "Sessions are cached in Redis")
-    orders = team.run().update(orders, description="Where orders are kept")
+    orders, sessions = (team.run().update(entry, description="Where it is") for entry in (orders, sessions))
     both = "Orders are kept in PostgreSQL, and sessions in Redis."
     merge = {"into": sessions, "entries": [orders], "body": both}
     model.tidying.answer(plan(merge=[merge], archive=[{"entry": orders, "by": sessions}]))
@@ -130,7 +130,7 @@ def test_an_anecdote_at_most_marks_a_persons_entry_and_a_review_settles_it(team,
 
 
 def test_doubt_about_a_permanent_space_or_organisation_entry_is_only_a_note(team, model):
-    space = team.owner.mutate("spaceCreate", input={"key": "ops", "name": "Ops"})
+    space = team.owner.mutate("spaceCreate", key="ops", name="Ops")
     places = [{"permanent": True}, {"scope": scope("ORGANISATION")}, {"scope": scope("SPACE", space)}]
     guarded = [team.write(f"Deploys take {number} hours", **place) for number, place in enumerate(places)]
     [doubter] = ai_entries(team, "Deploys take minutes")

@@ -29,7 +29,10 @@ def learn(team, model):
     task = team.task()
     moved = team.run(task).create("The linter is slow")
     team.add(task, "No, staging resets on Mondays.", "CLARIFICATION", speaker="PERSON")
-    model.default = {"lessons": [LESSON | {"evidence": [1, 2]}], "keep": [moved["name"]]}
+    model.default = {
+        "lessons": [LESSON | {"excerpts": [1]}],
+        "task_entries": [{"name": moved["name"], "move": True}],
+    }
     return task, moved
 
 

@@ -73,7 +73,7 @@ class Hold:
     release: threading.Event = field(default_factory=threading.Event)
 
 
-class ScriptedModel:
+class Script:
     """Answers from the queue, then with `default`.
 
     An answer is a dict (sent as JSON), a string, a Failure, a CutOff, a Hold, or a function from the Request to one.
@@ -83,6 +83,25 @@ class ScriptedModel:
         self.requests = []
         self.default = {}
         self._queue = deque()
+
+    def answer(self, *answers):
+        self._queue.extend(answers)
+
+    def reset(self):
+        self.requests.clear()
+        self._queue.clear()
+        self.default = {}
+
+    def take(self):
+        return self._queue.popleft() if self._queue else self.default
+
+
+class ScriptedModel(Script):
+    """`requests` holds every request. Consolidation's are answered by a script of their own, `tidying`."""
+
+    def __init__(self):
+        super().__init__()
+        self.tidying = Script()
         self._holds = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.script = self
@@ -99,15 +118,11 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
-    def answer(self, *answers):
-        self._queue.extend(answers)
-
     def reset(self):
         while self._holds:
             self._holds.pop().release.set()
-        self.requests.clear()
-        self._queue.clear()
-        self.default = {}
+        super().reset()
+        self.tidying.reset()
 
     @property
     def received(self):
@@ -119,7 +134,10 @@ class ScriptedModel:
 
     def _next(self, request):
         self.requests.append(request)
-        answer = self._queue.popleft() if self._queue else self.default
+        script = self.tidying if request.system.startswith("You tidy") else self
+        if script is not self:
+            script.requests.append(request)
+        answer = script.take()
         while callable(answer) or isinstance(answer, Hold):
             if callable(answer):
                 answer = answer(request)

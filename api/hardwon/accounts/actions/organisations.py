@@ -41,7 +41,8 @@ async def update_organisation(
         organisation.name = name
         changes.append(f"Renamed the organisation to {name}")
     if monthly_token_cap is not None and monthly_token_cap != organisation.monthly_token_cap:
-        if not 0 <= monthly_token_cap <= (most := settings().limit_month_tokens):
+        most = settings().limit_month_tokens
+        if not 0 <= monthly_token_cap <= most:
             raise invalid(
                 f"The monthly cap is at most the operator's {most:,} tokens, or 0 for that.", "monthlyTokenCap"
             )

@@ -137,7 +137,8 @@ class Applier:
     async def _archive(self, step: Step) -> None:
         entry = self._changeable(step.entry, policy.Intent.ARCHIVE)
         if quote := self._quote(step):
-            return await self._retire(entry, _reason(step, str(quote)), self._weigh(entry, quote))
+            await self._retire(entry, _reason(step, str(quote)), self._weigh(entry, quote))
+            return
         if step.by is None:
             raise invalid("Archiving takes proof: an entry that replaces it, or a quote from the code.")
         other = await self._witness(step.by, entry)
@@ -163,8 +164,8 @@ class Applier:
         reason, doubt = _reason(step, proof), fingerprint(digest(entry) + ground)
         if entry.permanent or entry.project_id is None:
             kind = "permanent" if entry.permanent else entry.scope.lower()
-            return self.session.note(f"Doubt about the {kind} entry {entry.name}: {reason}")
-        if (await examination_of(entry.id)).doubt != doubt:
+            self.session.note(f"Doubt about the {kind} entry {entry.name}: {reason}")
+        elif (await examination_of(entry.id)).doubt != doubt:
             reason = f"{entry.review_reason or ''}\n\n{reason}"[-REASON_LIMIT:]
             self.ledger.written[entry.id] = await flag_entry(self.actor, entry.id, entry.version, reason)
             await record_doubt(entry, doubt)

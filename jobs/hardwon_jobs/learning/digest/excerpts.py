@@ -68,7 +68,9 @@ class Excerpt:
 
 def indented(text: str) -> str:
     """Only Hardwon's own lines start in the first column, so no text can pose as another speaker or end its block."""
-    text = re.sub(r"<(?=/?(?:excerpts|known|rejected|rules|task-entries)\b)", "‹", text, flags=re.IGNORECASE)
+    text = re.sub(
+        r"<(?=/?(?:code|entries|excerpts|known|rejected|rules|task-entries)\b)", "‹", text, flags=re.IGNORECASE
+    )
     return "\n ".join(line for line in text.splitlines() if line.strip())
 
 

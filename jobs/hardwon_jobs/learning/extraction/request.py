@@ -1,8 +1,6 @@
 """Lays out a request. It holds no id and no time, so the same work and base give the same bytes."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
-from importlib.resources import files
 
 from hardwon.core.kinds import AuthorKind
 from hardwon.entries.drafts import Draft
@@ -11,15 +9,15 @@ from hardwon.work.transcripts import shorten
 from hardwon_jobs.learning.digest import indented
 from hardwon_jobs.learning.extraction.surroundings import reason_against
 from hardwon_jobs.learning.model import estimate_tokens
+from hardwon_jobs.learning.prompts import prompt
 
 _TASK_ENTRY_BODY = 1_200
 _RULE_BODY = 300
 
 
-@cache
 def instructions(*, task_entries: bool, parts: bool) -> str:
     names = ["extraction", *["extraction-task-entries"] * task_entries, *["extraction-parts"] * parts]
-    return "\n".join((files("hardwon_jobs.learning") / "prompts" / f"{name}.md").read_text("utf-8") for name in names)
+    return prompt(*names)
 
 
 def block(tag: str, items: Iterable[str]) -> str:
