@@ -24,7 +24,7 @@ from hardwon.work.transcripts import shorten
 from hardwon_jobs.learning.anchors import locate
 from hardwon_jobs.learning.consolidation import revising
 from hardwon_jobs.learning.consolidation.asking import Batch
-from hardwon_jobs.learning.consolidation.fidelity import related, whole
+from hardwon_jobs.learning.consolidation.fidelity import on_one_subject, related, whole
 from hardwon_jobs.learning.consolidation.plan import Confirmation, Merge, Plan, PlanWithCode, Rewrite, Step
 from hardwon_jobs.learning.consolidation.proofs import Quote, verify_quote
 from hardwon_jobs.learning.consolidation.verifying import gone
@@ -145,7 +145,7 @@ class Applier:
         if other.scope is ScopeKind.SPACE:
             raise invalid(f"{other.name} is in a space, which not every agent of this project reads.")
         self._require_whole(entry)
-        held = None if related(whole(entry), whole(other)) else LOOSE_PROOF
+        held = None if on_one_subject(entry, other) else LOOSE_PROOF
         await self._retire(entry, _reason(step, f"Superseded by {other.name}."), held)
         self.ledger.relied_on.add(other.id)
 

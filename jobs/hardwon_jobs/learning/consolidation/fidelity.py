@@ -34,7 +34,7 @@ _FILLER = frozenset(
     regex.findall(
         r"\w+",
         "the and for are was has have had been its this that these those with from into when which must should will "
-        "can does did you our all any each use used uses using not never always only also than then there they "
+        "can does did you our all any each use used uses using not never always only also than then there they where what how "
         "как для что это при или все",
     )
 )
@@ -66,6 +66,11 @@ def terms(text: str) -> set[str]:
 
 def related(one: str, other: str) -> bool:
     return not terms(one).isdisjoint(terms(other))
+
+
+def on_one_subject(one: Worded, other: Worded) -> bool:
+    """Descriptions are left out: they say when an entry matters, often in stock words."""
+    return related(f"{one.title} {one.body}", f"{other.title} {other.body}")
 
 
 def code_words(text: str) -> list[str]:

@@ -25,7 +25,7 @@ class Wording:
 def merged(step: Merge, keeper: Entry, absorbed: Sequence[Entry]) -> Changes:
     sources = [keeper, *absorbed]
     for entry in absorbed:
-        if not any(fidelity.related(whole(entry), whole(other)) for other in sources if other is not entry):
+        if not any(fidelity.on_one_subject(entry, other) for other in sources if other is not entry):
             raise invalid(f"{entry.name} is about something else.")
     return Changes(
         **vars(_faithful(_wording(step, keeper), sources)),
