@@ -1,7 +1,10 @@
 """Who gets in at /mcp, and what a session or a form's state is good for."""
 
+import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from mcp.shared.exceptions import MCPError
 
@@ -111,6 +114,30 @@ def test_what_was_decided_in_the_inbox_meanwhile_stands(team):
     assert "Written" in answer_form(team.assistant, accepted, forms[0], YES)
     assert "dismissed" in answer_form(team.assistant, dismissed, forms[1], YES)
     assert len(team.owner.entries()) == 1
+
+
+def test_a_yes_that_comes_after_its_token_was_revoked_writes_nothing(team):
+    arguments = finding()
+    asked = write_stateless(team.assistant, arguments)
+    team.owner.mutate("tokenRevoke", id=team.assistant.id)
+    with pytest.raises(httpx.HTTPStatusError, match="401"):
+        answer_form(team.assistant, arguments, asked, YES)
+    assert team.owner.entries() == []
+
+
+async def test_the_server_stops_cleanly_with_a_form_open(deploy):
+    team = Team(deploy().start())
+
+    async def stop_the_server():
+        team.deployment.server.process.terminate()
+        await asyncio.Event().wait()
+
+    async with connect(team.assistant, "http-session", stop_the_server) as agent:
+        with pytest.raises(MCPError):
+            await agent.call("write", **finding())
+    assert await asyncio.to_thread(team.deployment.server.process.wait) == 0
+    assert not re.search("WARNING|ERROR", team.deployment.log)
+    assert team.deployment.sql("SELECT state FROM proposal") == [("WAITING",)]
 
 
 @pytest.mark.parametrize("setup", ["embedded", "postgres"])

@@ -96,6 +96,9 @@ async def test_after_a_no_that_person_alone_is_not_asked_about_the_entry_again(t
     assert agent.forms == []
     assert {each["state"] for each in inbox(team.owner)} == {"DECLINED"}
     assert inbox(team.editor) == []
+    team.new_project("web")
+    async with connect(team.api(team.assistant.token, **{"X-Hardwon-Project": "web"}), reply=YES) as agent:
+        assert "Written" in await agent.call("write", **finding(title="Retitled"))
     async with connect(team.token("ASSISTANT", team.editor), reply=YES) as agent:
         assert "Written" in await agent.call("write", **arguments)
 

@@ -114,7 +114,7 @@ def write_stateless(api, arguments, **more):
     meta = {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}
     params = {"name": "knowledge_write_entry", "arguments": arguments, "_meta": meta, **more}
     headers = {"MCP-Protocol-Version": STATELESS, "Mcp-Method": "tools/call", "Mcp-Name": params["name"]}
-    return post(api, "tools/call", params, headers).json()["result"]
+    return post(api, "tools/call", params, headers).raise_for_status().json()["result"]
 
 
 def answer_form(api, arguments, asked, reply):

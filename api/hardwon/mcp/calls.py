@@ -11,9 +11,10 @@ from starlette.requests import Request
 from hardwon.accounts.actor import Actor
 from hardwon.core import text
 from hardwon.core.errors import ErrorCode, Refusal
-from hardwon.core.kinds import ScopeKind
+from hardwon.core.kinds import AuthorKind, ScopeKind
 from hardwon.entries.models import Entry, Written
 from hardwon.http.errors import explain
+from hardwon.mcp.definitions import FLAG, WRITE
 from hardwon.retrieval import rendering
 from hardwon.secrets import mask
 
@@ -68,5 +69,7 @@ def failure(actor: Actor, error: Exception) -> CallToolResult:
         if not actor.is_run:
             lines.append("You can't update entries. If one needs a change, tell the person what it is.")
         elif error.code is not ErrorCode.VERSION_CONFLICT:
-            lines.append("To update one, call knowledge_write_entry with its name and expectedVersion.")
+            lines.append(f"To update the AI's entry, call {WRITE} with its name and expectedVersion.")
+            if any(entry.author is AuthorKind.PERSON for entry in error.entries):
+                lines.append(f"A person's entry can't be updated. If it is wrong, say how with {FLAG}.")
     return answer("\n".join(lines), is_error=True)

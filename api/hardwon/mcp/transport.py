@@ -45,15 +45,20 @@ class Transport:
         """Serves until it is cancelled."""
         async with self._alone.run(), self._in_session.run():
             self.ready.set()
-            await asyncio.Future()
+            try:
+                await asyncio.Future()
+            finally:
+                # A session with an open form would otherwise spend seconds writing to a client that is gone.
+                for token_id, sessions in list(self._sessions.items()):
+                    for id in sessions:
+                        await self._end_session(token_id, id)
 
     async def serve(self, actor: Actor, scope: Scope, receive: Receive, send: Send) -> None:
         scope = {**scope, "actor": actor}
         if actor.is_run or Headers(scope=scope).get(MCP_PROTOCOL_VERSION_HEADER) not in _SESSION_ERA:
             await self._alone.handle_request(scope, receive, send)
             return
-        # The SDK lets only the user who opened a session use it.
-        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=actor.token_id or "", scopes=[]))
+        scope["user"] = _user(actor.token_id)
         sessions = self._sessions[actor.token_id] = self._sessions.get(actor.token_id, [])
 
         async def note_session(message: Message) -> None:
@@ -62,12 +67,12 @@ class Transport:
                 if scope["method"] != "DELETE":
                     sessions.append(id)
                 if len(sessions) > SESSIONS_PER_TOKEN:
-                    await self._end_session(sessions.pop(0), scope)
+                    await self._end_session(actor.token_id, sessions.pop(0))
             await send(message)
 
         await self._in_session.handle_request(scope, receive, note_session)
 
-    async def _end_session(self, id: str, scope: Scope) -> None:
+    async def _end_session(self, token_id: str | None, id: str) -> None:
         """As its client would have, which is the only way that the SDK offers."""
 
         async def no_body() -> Message:
@@ -76,5 +81,11 @@ class Transport:
         async def discard(message: Message) -> None:
             pass
 
-        request = {**scope, "method": "DELETE", "headers": [(MCP_SESSION_ID_HEADER.encode(), id.encode())]}
+        headers = [(MCP_SESSION_ID_HEADER.encode(), id.encode())]
+        request = {"type": "http", "method": "DELETE", "headers": headers, "user": _user(token_id)}
         await self._in_session.handle_request(request, no_body, discard)
+
+
+def _user(token_id: str | None) -> AuthenticatedUser:
+    """The SDK lets only the user who opened a session use it."""
+    return AuthenticatedUser(AccessToken(token="", client_id=token_id or "", scopes=[]))

@@ -13,7 +13,7 @@ from hardwon.core.transactions import action, transaction
 from hardwon.entries import policy
 from hardwon.entries.drafts import Draft
 from hardwon.entries.models import Entry
-from hardwon.entries.places import Target
+from hardwon.entries.places import Context, Target
 from hardwon.entries.queries import get_entry
 from hardwon.journal.actions import audit_refusals
 from hardwon.proposals import queries
@@ -43,11 +43,12 @@ def as_person(assistant: Actor) -> Actor:
 @audit_refusals
 @action
 async def propose(assistant: Actor, draft: Draft, target: Target, near: Sequence[Entry]) -> Proposal:
-    """What the person declined stays declined, in other words under its name, or with its body under any."""
+    """What the person declined in this context stays declined: other words under its name, or its body under any."""
     proposal = await propose_entry(assistant, draft, target, _UNCONFIRMED, near)
     declined = Proposal.filter(
         Q(name=proposal.name) | Q(fingerprint=proposal.fingerprint),
         organisation_id=assistant.organisation_id,
+        scope_id__in=[proposal.scope_id, *Context.of(assistant).scope_ids],
         state=ProposalState.DECLINED,
         person_id=assistant.person_id,
     )
