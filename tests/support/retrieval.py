@@ -79,12 +79,16 @@ def mean_reciprocal_rank(api, queries):
 
 
 def prompt_recall(team, queries, ids):
-    """The share of prompts that recall their answer, and the share that recall nothing once the answers are gone."""
+    """The share of prompts that recall their answer, and the share that recall nothing while it is archived."""
 
     def names(query):
         return {each["name"] for each in team.assistant.query("recall", "name", situation={"prompt": query["text"]})}
 
-    right = sum(bool(names(query) & query["relevant"]) for query in queries)
-    for name in set().union(*(query["relevant"] for query in queries)):
-        team.owner.change("entryArchive", {"id": ids[name], "version": 1}, reason="An answer.")
-    return right / len(queries), sum(not names(query) for query in queries) / len(queries)
+    entries = {name: {"id": id, "version": 1} for name, id in ids.items()}
+    right = silent = 0
+    for query in queries:
+        right += bool(names(query) & query["relevant"])
+        away = [team.owner.change("entryArchive", entries[name], reason="An answer.") for name in query["relevant"]]
+        silent += not names(query)
+        entries |= {entry["name"]: team.owner.change("entryRestore", entry) for entry in away}
+    return right / len(queries), silent / len(queries)
