@@ -79,6 +79,7 @@ def grow(team, numbers):
 def timed(api, query, variables, before=lambda: None):
     """The median, in milliseconds, on one connection."""
     times = []
+    embedded(api)
     with closing(http.client.HTTPConnection(api.url.removeprefix("http://"))) as connection:
         for _ in range(SAMPLES):
             before()
@@ -106,8 +107,9 @@ def measure(team, size):
         "search as you type, 50 hits": timed(team.owner, TYPING, lambda: {"q": words(2)[:-1]}),
         "briefing, 10,000 characters": timed(agent, BRIEFING, lambda: {"size": 10_000}),
         "the same after a write": timed(agent, BRIEFING, lambda: {"size": 10_000}, write),
-        "recall by path": embedded(team.owner)
-        or timed(agent, RECALL, lambda: {"s": {"paths": [f"src/part{chance.randrange(size // 10) * 10}/a.py"]}}),
+        "recall by path": timed(
+            agent, RECALL, lambda: {"s": {"paths": [f"src/part{chance.randrange(size // 10) * 10}/a.py"]}}
+        ),
         "recall by error": timed(agent, RECALL, failure),
         "recall by prompt": timed(agent, RECALL, lambda: {"s": {"prompt": words(40)}}),
         "resident memory": f"{psutil.Process(team.deployment.server.process.pid).memory_info().rss / 1e6:.0f} MB",

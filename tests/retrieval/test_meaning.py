@@ -34,6 +34,14 @@ def test_a_paraphrase_with_no_word_in_common_is_found(meaning_team):
     assert found(meaning_team.assistant, "giraffe") == []
 
 
+def test_an_identifier_finds_the_entry_that_has_it_before_those_that_sound_like_it(meaning_team):
+    body = "Invoices go out monthly, and finance checks the totals by hand. " * 5 + "The job calls getCodec."
+    meaning_team.write("Invoices are sent in one batch", body=body)
+    meaning_team.write("Choosing a codec", description="", body="Video codecs are chosen by file name.")
+    embedded(meaning_team.owner)
+    assert found(meaning_team.assistant, "getCodec") == ["Invoices are sent in one batch", "Choosing a codec"]
+
+
 def test_a_run_that_rewords_an_entry_must_say_that_it_means_something_else(meaning_team):
     run = meaning_team.run()
     first = run.create(**DOCKER)

@@ -4,8 +4,7 @@ import strawberry
 from strawberry import ID
 
 from hardwon.accounts.actor import Permission
-from hardwon.core.kinds import EntryState
-from hardwon.entries import models, queries
+from hardwon.entries import models
 from hardwon.entries.places import Context, resolve_context
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import given, query
@@ -40,9 +39,7 @@ class Query:
     async def entry_search(
         self, info: Info, query: str, filter: EntryFilter | None = None, first: int = 50
     ) -> list[Hit]:
-        actor, conditions = info.context.actor, given(filter)
-        listed, state = queries.entries(actor, **conditions), conditions.get("state") or EntryState.ACTIVE
-        return info.context.counted(await search_list(actor, listed, state, query, first))
+        return info.context.counted(await search_list(info.context.actor, query, first, **given(filter)))
 
     @query(Permission.OBSERVE, list[SearchHit], "The context's entries that are close to a text being written.")
     async def similar_entries(

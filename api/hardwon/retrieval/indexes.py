@@ -6,9 +6,10 @@ whether it is fresh, whichever process wrote, and catches up by reading the entr
 
 import asyncio
 import contextvars
+import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -22,8 +23,11 @@ from hardwon.retrieval.embedder import Embedder
 from hardwon.retrieval.index import Document, Index, Trait
 from hardwon.settings import settings
 
-# Indexing this many takes a few milliseconds, and then other requests get their turn.
-_STEP = 40
+_STEP = 200
+# After indexing for this long, other requests get their turn.
+_SLICE_SECONDS = 0.003
+# Embedding starts a little later, so that it doesn't compete with the request that noticed the new entry.
+_FILL_DELAY = 0.05
 _CHANGES = (
     "SELECT id, seq, scope_id, project_id, name, title, description, body, triggers, state, archived_by, type, author, "
     f"upfront FROM entry WHERE organisation_id = $1 AND seq > $2 ORDER BY seq LIMIT {_STEP}"
@@ -38,6 +42,13 @@ class _Held:
         self.index = Index()
         self.turn = asyncio.Lock()
         self.filling: asyncio.Task[None] | None = None
+        self.awaited = asyncio.Event()
+
+    async def fill(self, embedder: Embedder) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.awaited.wait(), _FILL_DELAY)
+        await logging_failure(backfill.fill(self.index, embedder))
+        self.awaited.clear()
 
 
 class Indexes:
@@ -59,6 +70,7 @@ class Indexes:
         """Waits for the missing vectors, unless there are too many to arrive in that time."""
         held = self._held.get(organisation_id)
         if held and held.filling and 0 < len(held.index.unembedded) <= seconds * _VECTORS_A_SECOND:
+            held.awaited.set()
             await asyncio.wait([held.filling], timeout=seconds)
 
     async def follow(self) -> None:
@@ -87,8 +99,7 @@ class Indexes:
             self._make_room(keep=organisation_id)
         idle = held.filling is None or held.filling.done()
         if meaning and index.unembedded and idle and self._held.get(organisation_id) is held:
-            work = logging_failure(backfill.fill(index, self.embedder))
-            held.filling = asyncio.create_task(work, context=contextvars.Context())
+            held.filling = asyncio.create_task(held.fill(self.embedder), context=contextvars.Context())
 
     def _size(self) -> int:
         return sum(len(held.index) for held in self._held.values())
@@ -124,9 +135,13 @@ async def running() -> AsyncIterator[None]:
 async def _catch_up(index: Index, organisation_id: str) -> None:
     while True:
         changes = await sql.rows(_CHANGES, organisation_id, index.seq)
+        since = time.perf_counter()
         for change in changes:
             index.put(_document(*change))
             index.seq = change[1]
+            if time.perf_counter() - since > _SLICE_SECONDS:
+                await asyncio.sleep(0)
+                since = time.perf_counter()
         if len(changes) < _STEP:
             return
         await asyncio.sleep(0)

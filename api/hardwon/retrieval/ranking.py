@@ -1,5 +1,6 @@
 """The one ranking, and how sure it must be before an entry is offered unasked."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from hardwon.retrieval.meaning import Meaning
 from hardwon.retrieval.vectors import Vector, best
 
 _MEANING_WEIGHT = 0.6
+_COMPLETE_BONUS = 0.4
 _KEYWORD_SHORTLIST = 200
 # Below this, an entry that shares no word with the query has nothing to do with it.
 _RELATED = 0.2
@@ -32,6 +34,7 @@ class Question:
 @dataclass(frozen=True, slots=True)
 class Ranked:
     id: str
+    seq: int
     score: float
     closeness: float | None
     """None when the entry or the question has no vector."""
@@ -39,7 +42,7 @@ class Ranked:
     terms: int
 
 
-def rank(index: Index, question: Question, mask: Mask, first: int) -> list[Ranked]:
+def rank(index: Index, question: Question, mask: Mask, first: int, bonus: float = _COMPLETE_BONUS) -> list[Ranked]:
     """Adds closeness in meaning to the share of the query's keywords that an entry covers.
 
     That share is taken of what the query could score, and not of the best hit's score. So keywords decide when they
@@ -60,15 +63,18 @@ def rank(index: Index, question: Question, mask: Mask, first: int) -> list[Ranke
         # An entry that has no vector yet is taken to be as close as its keywords suggest, lest new entries sink.
         guess = np.where(known, np.maximum(closeness, 0), np.sqrt(share))
         scores = _MEANING_WEIGHT * guess + (1 - _MEANING_WEIGHT) * share
+        # The model can't tell `getCodec` from `getCodecs`. Having every word counts for more, the fewer entries do.
+        if len(complete := np.flatnonzero(matches.terms[rows] >= max(len(set(question.terms)), 1))):
+            scores[complete] += (1 - scores[complete]) * bonus / len(complete)
         related = (share > 0) | (guess >= _RELATED)
         rows, scores, closeness = rows[related], scores[related], closeness[related]
     top = best(scores, first)
     top = top[np.lexsort((-index.seqs(rows[top]), -scores[top]))[:first]]
+    rows = rows[top]
+    columns = (index.seqs(rows), scores[top], closeness[top], matches.share[rows], matches.terms[rows])
     return [
-        Ranked(
-            index.ids[row], score, None if np.isnan(near) else near, float(matches.share[row]), int(matches.terms[row])
-        )
-        for row, score, near in zip(rows[top].tolist(), scores[top].tolist(), closeness[top].tolist(), strict=True)
+        Ranked(index.ids[row], seq, score, None if math.isnan(near) else near, share, terms)
+        for row, seq, score, near, share, terms in zip(*(each.tolist() for each in (rows, *columns)), strict=True)
     ]
 
 
@@ -85,7 +91,8 @@ def alike(index: Index, question: Question, mask: Mask, least: float) -> list[st
 def clear_matches(index: Index, question: Question, mask: Mask) -> list[str]:
     """The entries that match well and also stand out: when many match about equally, the prompt only names a topic."""
     length = len(set(question.terms))
-    hits = rank(index, question, mask, _COMPARED) if length > 1 else []
+    # Nobody words a prompt to single an entry out, so having all its words earns nothing more.
+    hits = rank(index, question, mask, _COMPARED, bonus=0) if length > 1 else []
     # A long prompt says much besides, so no entry covers as much of it as of a short one.
     least = _CLEAR_SCORE_OF_LONG if length >= _LONG_PROMPT else _CLEAR_SCORE
     leading, crowd = _leader_and_crowd([hit.score for hit in hits])

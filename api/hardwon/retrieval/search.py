@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tortoise.queryset import QuerySet
 
@@ -9,6 +10,7 @@ from hardwon.accounts.actor import Actor
 from hardwon.core import sql
 from hardwon.core.kinds import EntryState
 from hardwon.core.paging import page_size
+from hardwon.entries import queries
 from hardwon.entries.access import can_read
 from hardwon.entries.models import Entry
 from hardwon.entries.places import Context
@@ -19,7 +21,6 @@ from hardwon.retrieval.ranking import Question, Ranked, rank
 from hardwon.retrieval.words import terms, unfinished_word
 
 _QUERY_CHARACTERS = 4000
-_BEFORE_FILTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +39,18 @@ async def search(actor: Actor, context: Context, query: str, first: int = 10) ->
     return hits(ranked, await in_context(actor, context, [each.id for each in ranked]))
 
 
-async def search_list(actor: Actor, listed: QuerySet[Entry], state: EntryState, query: str, first: int) -> list[Hit]:
-    """Searches a filtered list of entries in one `state`, as someone types: the last word may be unfinished."""
+async def search_list(actor: Actor, query: str, first: int, **filters: Any) -> list[Hit]:
+    """Searches the list of entries with these filters, as someone types: the last word may be unfinished."""
     if not page_size(first):
         return []
+    listed = queries.entries(actor, **filters)
     index = await indexes().fresh(actor.organisation_id, actor.seq)
     question = await ask(query, typing=True)
-    ranked = rank(index, question, readable_rows(actor, index, Trait[state]), max(first, _BEFORE_FILTERS))
-    kept = await _ids(listed.filter(id__in=[each.id for each in ranked]))
-    if len(kept) < first and len(ranked) >= _BEFORE_FILTERS:
+    mask = readable_rows(actor, index, Trait[filters.get("state") or EntryState.ACTIVE], filters.get("project_id"))
+    ranked = rank(index, question, mask, 2 * first)
+    # By `seq`, with which the list's indexes end. Given many ids, SQLite reads the whole organisation instead.
+    kept = await _ids(listed.filter(seq__in=[each.seq for each in ranked]))
+    if len(kept) < first and len(ranked) == 2 * first:
         # The filters pass few of the best matches, so it is quicker to start from what they pass.
         kept = await _ids(listed)
         ranked = rank(index, question, index.among(kept), first)
@@ -68,13 +72,18 @@ async def ask(text: str, *, typing: bool = False) -> Question:
     return Question(terms(text), await embedder.of_query(meaning, text) if meaning else None, meaning, unfinished)
 
 
-def readable_rows(actor: Actor, index: Index, state: Trait) -> Mask:
+def readable_rows(actor: Actor, index: Index, state: Trait, only_project: str | None = None) -> Mask:
     """The rows of every scope that the caller can open."""
     if actor.is_ai:
         return index.within(Context.of(actor).scope_ids, state)
-    open_to = [id for id, project_id in index.projects.items() if project_id is None or project_id in actor.projects]
+    projects = {None, *actor.projects} if only_project is None else actor.projects.keys() & {only_project}
     # A scope in a project that is not the project itself is a task's.
-    return index.within([id for id in open_to if not actor.is_agent or index.projects[id] in (None, id)], state)
+    open_to = (
+        id
+        for id, project in index.projects.items()
+        if project in projects and (project in (None, id) or not actor.is_agent)
+    )
+    return index.within(open_to, state)
 
 
 async def in_context(actor: Actor, context: Context, ids: Sequence[str]) -> list[Entry]:

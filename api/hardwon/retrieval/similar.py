@@ -65,7 +65,7 @@ async def hints(
 
 
 async def nearest(organisation_id: str, scope_ids: Collection[str], subject: str | Entry, first: int) -> list[Hit]:
-    """For passes: the active entries of these scopes, nearest first, however far. An entry is not its own neighbour."""
+    """For passes: the related active entries of these scopes, nearest first. An entry is not its own neighbour."""
     index = await _complete(organisation_id)
     if isinstance(subject, str):
         question, itself = await ask(subject), []

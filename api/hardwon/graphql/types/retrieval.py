@@ -42,7 +42,9 @@ class Briefing:
     omitted: int = doc("Entries that are not in the text at all.")
     listed: int = doc("Entries that have only a line.")
     full_entry_ids: list[ID] = derived("Entries that are given in full.", lambda made, _: made.full_ids)
-    upfront_overflow: list[Entry] = derived("Upfront entries whose whole text did not fit.", _overflow)
+    upfront_overflow: list[Entry] = derived(
+        "Upfront entries whose whole text did not fit; the first ones, if there are very many.", _overflow
+    )
 
 
 @strawberry.type(description="Recalled entries, ready to put in front of a model.")
