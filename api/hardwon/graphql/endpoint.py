@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
+from strawberry.http.streaming import SSETransport
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types import ExecutionResult
 
@@ -21,7 +22,16 @@ from hardwon.http.errors import error_response
 from hardwon.settings import settings
 
 
+class EventsIfPreferred(SSETransport):
+    """urql lists event streams after JSON in every request, and Strawberry would answer all of them with one."""
+
+    def accepts(self, accept: str) -> bool:
+        return super().accepts(accept.partition("json")[0])
+
+
 class Endpoint(GraphQL[RequestContext, None]):
+    stream_transport_classes_by_protocol = {GRAPHQL_SSE_PROTOCOL: EventsIfPreferred}
+
     def __init__(self) -> None:
         protocols = (GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL)
         super().__init__(schema, graphql_ide=None, subscription_protocols=protocols)
