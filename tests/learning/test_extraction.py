@@ -219,20 +219,7 @@ def test_an_audit_pool_is_learned_from(team, model):
 
 def test_rewrites_past_the_passes_cap_are_proposed(team, model):
     run = team.run()
-    services = [
-        "auth",
-        "billing",
-        "cache",
-        "export",
-        "feed",
-        "gateway",
-        "images",
-        "jobs",
-        "ledger",
-        "mail",
-        "orders",
-        "payouts",
-    ]
+    services = [f"{kind}-{zone}" for kind in ("auth", "feed", "jobs", "mail") for zone in ("east", "west", "north")]
     entries = [run.create(service, body=f"The {service} service has 2 replicas.") for service in services]
     task = team.task()
     for service in services:

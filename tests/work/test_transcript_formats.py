@@ -197,3 +197,8 @@ def test_command_output_in_the_users_role_is_a_tools():
     ]
     last = read(json.dumps(messages)).turns[-1]
     assert (last.speaker, last.call, last.failed) == (Speaker.TOOL, f"$ {COMMAND}", True)
+
+
+def test_a_session_copied_from_a_chat_or_a_terminal_reads_the_same():
+    assert read(f"```json\n{SESSIONS['messages']}\n```\n") == read(SESSIONS["messages"])
+    assert read(SESSIONS["text"].replace("Tool:", "\x1b[31mTool:\x1b[0m")) == read(SESSIONS["text"])

@@ -25,6 +25,7 @@ BRIEFING = '<hardwon-knowledge project="api">\nDeploys go out on Tuesdays.\n\nUs
         ("Никогда не запускай миграции вручную".encode("cp1251"), "UTF-8"),
         (b'{"name": "left-pad"}', "no conversation"),
         (b"[]", "no conversation"),
+        (b'[{"role": "user", "content": "a"} {"role": "user", "content": "b"}]', "broken after record 1"),
         pytest.param(b'[{"content":' + b"[" * 1_000_000, "nested", id="nested"),
     ],
 )

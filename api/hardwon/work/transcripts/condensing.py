@@ -45,8 +45,13 @@ def shorten(text: str, size: int) -> str:
     return text[:half].rstrip() + GAP + text[-half:].lstrip()
 
 
+def printable(text: str) -> str:
+    """Without a terminal's codes, and without what a database rejects."""
+    return _UNPRINTABLE.sub("", text)
+
+
 def _kept(text: str, size: int) -> str:
-    text = _UNPRINTABLE.sub("", _ends(without_briefings(text).strip(), size // 2 + _CONTEXT)).strip()
+    text = printable(_ends(without_briefings(text).strip(), size // 2 + _CONTEXT)).strip()
     return shorten(mask(text), size) if text else ""
 
 

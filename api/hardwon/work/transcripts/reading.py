@@ -12,7 +12,7 @@ from hardwon.core.kinds import Speaker
 from hardwon.work.transcripts import prose
 from hardwon.work.transcripts.claude_code import ClaudeCode
 from hardwon.work.transcripts.codex import Codex, CodexStream
-from hardwon.work.transcripts.condensing import condense
+from hardwon.work.transcripts.condensing import condense, printable
 from hardwon.work.transcripts.messages import Messages, SweAgent
 from hardwon.work.transcripts.reader import Reader, text_of
 from hardwon.work.transcripts.records import Record, read_records
@@ -94,8 +94,8 @@ def _read(text: TextIO, most_turns: int | None) -> Transcript:
         raise invalid(_UNKNOWN)
 
     text.seek(0)
-    name, session, read = prose.recognise(start)
-    return Transcript(name, _session(session), _condensed(islice(read(text), most_turns)))
+    name, session, read = prose.recognise(printable(start))
+    return Transcript(name, _session(session), _condensed(islice(read(map(printable, text)), most_turns)))
 
 
 def _turns(reader: Reader, records: Iterable[Record]) -> Iterator[Turn]:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import Any, TextIO
 
@@ -17,6 +16,9 @@ Record = dict[str, Any]
 _LISTS = ("steps", "history", "messages", "events")
 _SESSION_KEYS = ("session_id", "sessionId")
 _LONGEST_FIRST_LINE = 2**21
+_OPENS_A_LIST = re.compile(r"\s*(?:(?:```|//).*\n\s*)?(?=\[\s*\{)")
+# Accepts the lone surrogates that JavaScript writes, and a comma after the record.
+_LENIENT = json.JSONDecoder(strict=False)
 _DEEPEST = 200
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # An escaped backslash or a surrogate pair is kept; half a pair, which the parser rejects, is dropped.
@@ -24,15 +26,17 @@ _LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\
 
 
 def read_records(text: TextIO) -> Iterator[Record]:
-    """Nothing for a file that isn't JSON. What is cut off or broken is passed over."""
-    start = text.read(4096).lstrip()
+    """Nothing for a file that isn't JSON. A cut-off end and broken lines are passed over."""
+    start = text.read(4096)
     text.seek(0)
-    if re.match(r"\[\s*\{", start):
+    if opening := _OPENS_A_LIST.match(start):
+        text.read(opening.end())
         yield from _listed(text)
         return
     first_lines = [text.readline(_LONGEST_FIRST_LINE) for _ in range(4)]
     whole = [record for line in first_lines if line.startswith("{") and (record := parse_object(line))]
-    if not start.startswith("{") and len(whole) < 2:  # a log whose start was cut off has whole records after it
+    # A log whose start was cut off has whole records after it.
+    if not start.lstrip().startswith("{") and len(whole) < 2:
         return
     text.seek(0)
     if not whole or any(isinstance(whole[0].get(key), list) for key in _LISTS):
@@ -49,7 +53,7 @@ def parse_object(line: str) -> Record | None:
         value = orjson.loads(line)
     except orjson.JSONDecodeError:
         try:
-            value = json.loads(line, strict=False)  # accepts the lone surrogates that JavaScript writes
+            value = _LENIENT.raw_decode(line)[0]
         except (ValueError, RecursionError):
             return None
     return value if isinstance(value, dict) else None
@@ -57,9 +61,10 @@ def parse_object(line: str) -> Record | None:
 
 def _listed(text: TextIO) -> Iterator[Record]:
     """The objects of a list that is the whole document, or that the document holds under a known key."""
-    depth, list_depth, key, header, builder = 0, 0, None, {}, ijson.ObjectBuilder()
+    depth = list_depth = whole = 0
+    key, header, builder = None, {}, ijson.ObjectBuilder()
     # Not ijson.items(), whose memory grows with the square of the nesting.
-    with suppress(ijson.JSONError):
+    try:
         for event, value in ijson.basic_parse(ijson.from_iter(_chunks(text)), use_float=True):
             depth += _NESTING.get(event, 0)
             if depth > _DEEPEST:
@@ -78,7 +83,11 @@ def _listed(text: TextIO) -> Iterator[Record]:
                 if depth == list_depth:
                     if isinstance(builder.value, dict):
                         yield header | builder.value
-                    builder = ijson.ObjectBuilder()
+                    builder, whole = ijson.ObjectBuilder(), whole + 1
+    except ijson.JSONError as error:
+        # Reading on is impossible, and stopping quietly would lose the rest. The error's own text quotes the file.
+        if list_depth and "premature EOF" not in str(error):
+            raise invalid(f"The transcript's JSON is broken after record {whole:,} of its list.") from None
 
 
 def _chunks(text: TextIO) -> Iterator[bytes]:
