@@ -130,3 +130,8 @@ def test_any_json_is_read_or_refused(records, as_list):
     except Refusal:
         turns = []
     assert load_turns(dump_turns(turns)) == turns
+
+
+def test_a_list_may_be_cut_off_at_any_byte():
+    whole = b'[{"role":"user","content":"a"},' + json.dumps({"n": -1.5e30, "t": True, "content": "é😀\\"}).encode()
+    assert {read(whole[:end]).turns[0].text for end in range(30, len(whole))} == {"a"}

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from inspect import GEN_CLOSED, getgeneratorstate
 from itertools import chain
 from typing import Any, TextIO
 
@@ -62,10 +63,10 @@ def parse_object(line: str) -> Record | None:
 def _listed(text: TextIO) -> Iterator[Record]:
     """The objects of a list that is the whole document, or that the document holds under a known key."""
     depth = list_depth = whole = 0
-    key, header, builder = None, {}, ijson.ObjectBuilder()
+    key, header, builder, chunks = None, {}, ijson.ObjectBuilder(), _chunks(text)
     # Not ijson.items(), whose memory grows with the square of the nesting.
     try:
-        for event, value in ijson.basic_parse(ijson.from_iter(_chunks(text)), use_float=True):
+        for event, value in ijson.basic_parse(ijson.from_iter(chunks), use_float=True):
             depth += _NESTING.get(event, 0)
             if depth > _DEEPEST:
                 raise invalid(f"The transcript's JSON is nested more than {_DEEPEST} levels deep.")
@@ -84,13 +85,13 @@ def _listed(text: TextIO) -> Iterator[Record]:
                     if isinstance(builder.value, dict):
                         yield header | builder.value
                     builder, whole = ijson.ObjectBuilder(), whole + 1
-    except ijson.JSONError as error:
-        # Reading on is impossible, and stopping quietly would lose the rest. The error's own text quotes the file.
-        if list_depth and "premature EOF" not in str(error):
+    except ijson.JSONError:
+        # An error after the last chunk is a cut-off end. Stopping quietly at an earlier one would lose the rest.
+        if list_depth and getgeneratorstate(chunks) != GEN_CLOSED:
             raise invalid(f"The transcript's JSON is broken after record {whole:,} of its list.") from None
 
 
-def _chunks(text: TextIO) -> Iterator[bytes]:
+def _chunks(text: TextIO) -> Generator[bytes, None, None]:
     while chunk := text.read(2**16):
         while "\\" in chunk[-6:] and (more := text.read(7)):  # never end inside an escape
             chunk += more

@@ -6,7 +6,7 @@ from functools import partial
 
 from hardwon.accounts.actor import DREAM_STAGE, Actor
 from hardwon.core.errors import Refusal, invalid
-from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, ScopeKind
+from hardwon.core.kinds import ActorKind, ScopeKind
 from hardwon.core.text import REASON_LIMIT, one_line
 from hardwon.entries import policy
 from hardwon.entries.actions.change import archive_entry, flag_entry, update_entry
@@ -21,6 +21,7 @@ from hardwon.journal.models import AuditAction
 from hardwon.proposals.actions import propose_change
 from hardwon.secrets import find_secret, mask
 from hardwon.work.transcripts import shorten
+from hardwon_jobs.learning.allowance import PAST_THE_CAP, allowance_left
 from hardwon_jobs.learning.anchors import locate
 from hardwon_jobs.learning.consolidation import revising
 from hardwon_jobs.learning.consolidation.asking import Batch
@@ -31,9 +32,7 @@ from hardwon_jobs.learning.consolidation.verifying import gone
 from hardwon_jobs.learning.repository import Snapshot
 from hardwon_jobs.learning.session import Session
 
-LEAST_ALLOWANCE = 10
 MOST_STEPS = 200
-PAST_THE_CAP = "This pass has archived and rewritten as many entries as it may."
 BROUGHT_BACK = "A person once brought this entry back."
 LOOSE_PROOF = "Its proof shares no word with the entry."
 
@@ -63,8 +62,7 @@ class Applier:
 
     @classmethod
     async def open(cls, session: Session, code: Snapshot | None) -> "Applier":
-        by_ai = await Entry.filter(scope_id=session.project.id, state=EntryState.ACTIVE, author=AuthorKind.AI).count()
-        return cls(session, session.actor(DREAM_STAGE), code, _Ledger(max(LEAST_ALLOWANCE, by_ai // 5)))
+        return cls(session, session.actor(DREAM_STAGE), code, _Ledger(await allowance_left(session.run)))
 
     @property
     def archived(self) -> set[str]:
