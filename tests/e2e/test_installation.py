@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.support.plans import lesson, plan
 from tests.support.samples import ROOT
 from tests.support.team import Team
 
@@ -48,12 +49,11 @@ def test_an_installed_hardwon_learns_from_a_transcript(deploy, model, repository
     run(UV, "pip", "install", "--quiet", "--python", environment, "--constraint", ROOT / "constraints.txt", requirement)
 
     team = Team(deploy(command=str(environment / "bin" / "hardwon"), **model.environment).start())
-    lesson = {"type": "fact", "title": "Staging runs PostgreSQL 13", "description": "No MERGE.", "body": "Use upserts."}
-    model.answer({"lessons": [lesson | {"evidence": [2]}]})
+    model.answer(plan(lesson("Staging runs PostgreSQL 13", "Use upserts.", "MERGE")))
     (transcript := tmp_path / "chat.json").write_text(json.dumps([{"role": "user", "content": CORRECTION}]))
     with team.owner.subscribe("pass { state changes { kind entry { evidence { quote } } } }") as receive:
         learned = team.cli("learn", transcript, "--project", "api")
-        assert (learned.returncode, lesson["title"] in learned.stdout) == (0, True), learned.stderr
+        assert (learned.returncode, "Staging runs PostgreSQL 13" in learned.stdout) == (0, True), learned.stderr
         change = {"kind": "CREATED", "entry": {"evidence": [{"quote": CORRECTION}]}}
         assert receive()["pass"] == {"state": "SUCCEEDED", "changes": [change]}
     assert '<div id="root">' in httpx.get(team.deployment.url).text
