@@ -58,7 +58,7 @@ class CutOff:
 
 @dataclass
 class ToolCall:
-    """For an agent client: Messages takes a dict of arguments, and Responses the text for a free-form tool."""
+    """For an agent client. `input` is a dict of arguments, or the text for one of Responses' free-form tools."""
 
     name: str
     input: object
@@ -210,6 +210,14 @@ def _messages_call(model, call, id):
 
 def _responses_call(model, call, id):
     item = {"type": "custom_tool_call", "call_id": f"call_{id}", "name": call.name, "input": call.input}
+    if isinstance(call.input, dict):
+        namespace, name = call.name.split(".")
+        item |= {
+            "type": "function_call",
+            "namespace": namespace,
+            "name": name,
+            "arguments": json.dumps(item.pop("input")),
+        }
     return [
         {"type": "response.output_item.done", "output_index": 0, "item": item},
         {"type": "response.completed", "response": {"id": f"resp_{id}", "model": model}},
