@@ -129,6 +129,7 @@ def test_text_that_only_looks_like_front_matter_or_a_heading_is_kept(text):
         ("AGENTS.md", "# Shop\n", "A heading with no text under it."),
         ("AGENTS.md", "Use tabs.".encode("utf-16"), "It isn't UTF-8 text."),
         ("AGENTS.md", "Café".encode("cp1252"), "It isn't UTF-8 text."),
+        ("a.mdc", f"---\nglobs: {','.join(map(str, range(51)))}\n---\nUse tabs.", "It has over 50 globs"),
         ("rules.xlsx", b"PK", "Not a Markdown, CSV or rule file."),
         ("a.mdc", "---\nalwaysApply: sometimes\n---\nUse tabs.", "“alwaysapply” must be yes or no"),
     ],
@@ -142,6 +143,11 @@ def test_a_file_that_gives_nothing_says_why(path, text, reason):
 def test_a_sentence_about_a_file_is_not_a_pointer():
     assert len(contents("AGENTS.md", "Never edit CHANGELOG.md.")) == 1
     assert len(contents("AGENTS.md", "## Tests\nSee docs/tests.md\n## Style\nTabs.")) == 2
+
+
+def test_long_front_matter_is_not_repeated_in_every_section():
+    found = contents("a.md", f"---\ntitle: {'long ' * 1000}\n---\n" + "".join(f"# AGENTS\n{n}\n" for n in range(50)))
+    assert [c.body.count("long") for c in found] == [1000] + [0] * 49
 
 
 def test_front_matter_with_no_place_is_named():

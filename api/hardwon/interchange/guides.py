@@ -14,6 +14,7 @@ from hardwon.interchange.items import (
     BODY_LIMIT,
     DESCRIPTION_LIMIT,
     TITLE_LIMIT,
+    TRIGGERS_LIMIT,
     Content,
     Item,
     Reading,
@@ -30,6 +31,7 @@ _CLAUDE_MEMORY_TYPES = {"user", "feedback", "project", "reference"}
 _PITFALL = re.compile(r"pitfall|gotcha|troubleshoot|known (?:issue|problem)|common (?:mistake|error)", re.IGNORECASE)
 _FILE_NAME = re.compile(r"(?:agents?|claude|gemini|rules|copilot instructions|)(?:\.md)?", re.IGNORECASE)
 _INDEX_NAMES = {"index", "readme", "summary", "toc"}
+_LONGEST_GLOBS = 5000
 _LONGEST_LABEL = 60
 """A longer heading is a statement, and worth an entry even with nothing under it."""
 
@@ -66,6 +68,8 @@ class _Guide:
         paths = values.globs([text for key in _GLOB_KEYS for text in texts_of(self.fields.get(key))])
         if is_guide and (folder := self.source.folder):
             paths = tuple(_within(folder, glob) for glob in paths) or (f"{folder}/**",)
+        if len(paths) > TRIGGERS_LIMIT or sum(map(len, paths)) > _LONGEST_GLOBS:
+            raise Unreadable(f"It has over {TRIGGERS_LIMIT} globs, or over {_LONGEST_GLOBS:,} characters of them.")
         upfront = is_set("alwaysapply") or is_set("upfront") or self.text("trigger").lower() == "always_on"
         is_rule = is_guide or upfront or paths or self.stated_type == "feedback"
         kind = values.entry_type(self.stated_type) or (EntryType.RULE if is_rule else EntryType.FACT)
@@ -151,7 +155,8 @@ def _label(heading: str) -> str:
 
 
 def _contents(guide: _Guide, section: Section, *, first: bool) -> Iterator[Content]:
-    title = _label(section.heading) or guide.title
+    own = _label(section.heading)
+    title = own or guide.title
     trail = list(filter(None, map(_label, section.parents)))
     if first and guide.text("title") not in ("", title, *trail):
         trail.insert(0, guide.text("title"))
@@ -163,10 +168,10 @@ def _contents(guide: _Guide, section: Section, *, first: bool) -> Iterator[Conte
     blocks = section.blocks
     if len(prefix + stated) > DESCRIPTION_LIMIT and stated != section.body:
         blocks = [f"{stated}\n\n", *blocks]
-    if len(title) > TITLE_LIMIT and section.heading != section.body:
-        blocks = [f"{section.heading or title}\n\n", *blocks]
+    if len(title) > TITLE_LIMIT and (own or first) and section.heading != section.body:
+        blocks = [f"{section.heading if own else title}\n\n", *blocks]
 
-    is_pitfall = _PITFALL.search(title) and not values.entry_type(guide.stated_type)
+    is_pitfall = _PITFALL.search(title, 0, TITLE_LIMIT) and not guide.stated_type
     for number, body in enumerate(parts(blocks, BODY_LIMIT), 1):
         suffix = f" (part {number})" if number > 1 else ""
         summary = stated or values.summary(body.replace(pointers.BOILERPLATE, "").strip() or body)

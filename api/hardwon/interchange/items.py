@@ -12,6 +12,7 @@ from hardwon.core.kinds import EntryType
 TITLE_LIMIT = 120
 DESCRIPTION_LIMIT = 300
 BODY_LIMIT = 20_000
+TRIGGERS_LIMIT = 50
 
 
 def digest(*values: object) -> str:

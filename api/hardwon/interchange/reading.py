@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hardwon.interchange import agents_md, exported, front_matter, guides, tables
-from hardwon.interchange.items import Item, Reading, Skipped, Unreadable
+from hardwon.interchange.items import TRIGGERS_LIMIT, Item, Reading, Skipped, Unreadable
 from hardwon.interchange.layout import Sort, Source
 
 FILE_LIMIT = 50 * 1024 * 1024
@@ -65,8 +65,8 @@ def _without_repeats(found: Reading) -> Reading:
                 first.content,
                 upfront=first.content.upfront or content.upfront,
                 permanent=first.content.permanent or content.permanent,
-                paths=tuple(dict.fromkeys(first.content.paths + content.paths)),
-                errors=tuple(dict.fromkeys(first.content.errors + content.errors)),
+                paths=tuple(dict.fromkeys(first.content.paths + content.paths))[:TRIGGERS_LIMIT],
+                errors=tuple(dict.fromkeys(first.content.errors + content.errors))[:TRIGGERS_LIMIT],
             )
             kept[text] = replace(first, content=merged)
             reason = f"The same text as in {first.file}, line {first.line}."
