@@ -5,6 +5,7 @@ import subprocess
 import tarfile
 
 from hardwon.interchange.disk import read_paths
+from hardwon.interchange.dropped import choose_paths
 from hardwon.interchange.items import BODY_LIMIT, DESCRIPTION_LIMIT, TITLE_LIMIT
 from tests.support.files import write_tree
 from tests.support.samples import SAMPLES, needs_samples
@@ -65,6 +66,15 @@ def test_files_of_the_same_name_in_different_places_have_different_keys(tmp_path
     tree(tmp_path, ["a/docs/AGENTS.md", "b/docs/AGENTS.md"])
     one, two = (read_paths([tmp_path / folder / "docs/AGENTS.md"]).items[0] for folder in "ab")
     assert one.key != two.key
+
+
+def test_a_repository_inside_the_folder_is_left_for_an_import_of_its_own(tmp_path):
+    names = ["AGENTS.md", "README.md", "work/tree/.git", "work/tree/AGENTS.md"]
+    reading = read_paths([tree(tmp_path, names)])
+    dropped = choose_paths(f"shop/{name}" for name in names)
+    assert ([item.file for item in reading.items], dropped.paths) == (["AGENTS.md"], ["shop/AGENTS.md"])
+    assert reading.skipped == dropped.skipped
+    assert [skip.file for skip in reading.skipped] == ["work/tree", "README.md"]
 
 
 def test_links_are_not_followed_out_of_the_folder_nor_read_twice(tmp_path):

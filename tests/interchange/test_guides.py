@@ -171,9 +171,15 @@ def test_memory_is_known_by_its_place_or_its_front_matter(path, front, agent_wri
 
 
 @pytest.mark.parametrize(
-    "save", [lambda t: t.replace("\n", "\r\n"), lambda t: t.replace("\n", "\r"), "\ufeff{}".format]
+    "save",
+    [
+        lambda t: t.replace("\n", "\r\n"),
+        lambda t: t.replace("\n", "\r"),
+        lambda t: t.replace("\n", " \n"),
+        "\ufeff{}".format,
+    ],
 )
-def test_line_ends_and_a_byte_order_mark_change_nothing(save):
+def test_line_ends_stray_spaces_and_a_byte_order_mark_change_nothing(save):
     text = f"---\nglobs: *.ts\n---\n{GUIDE}"
     assert read("a.mdc", save(text)) == read("a.mdc", text)
 

@@ -22,7 +22,7 @@ _LISTED_PLACES = 10
 
 
 def import_entries(
-    paths: Annotated[list[Path], typer.Argument(exists=True, metavar="PATH...", help="Repositories, folders, files.")],
+    paths: Annotated[list[Path], typer.Argument(exists=True, metavar="PATH", help="Repositories, folders, files.")],
     project: Project = None,
     space: Space = None,
     organisation: Organisation = False,

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from hardwon.interchange.items import Reading, Skipped
-from hardwon.interchange.layout import FOREIGN_FOLDERS, Source, choose
+from hardwon.interchange.layout import FOREIGN_FOLDERS, OTHER_REPOSITORY, Source, choose
 from hardwon.interchange.reading import FILE_LIMIT, read_files
 
 
@@ -73,8 +73,8 @@ def _walk(folder: Path, root: _Root, skipped: list[Skipped]) -> Iterator[Path]:
             child = Path(parent, name)
             if child.is_symlink():
                 skip(child, "A link to a folder. Import that folder by itself.")
-            elif root.is_repository and os.path.lexists(child / ".git"):
-                skip(child, "Another repository or worktree. Import it by itself.")
+            elif os.path.lexists(child / ".git"):
+                skip(child, OTHER_REPOSITORY)
                 folders.remove(name)
         yield from (Path(parent, name) for name in names)
 

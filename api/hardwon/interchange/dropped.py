@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from hardwon.interchange.items import Reading, Skipped
-from hardwon.interchange.layout import Source, choose
+from hardwon.interchange.layout import OTHER_REPOSITORY, Source, choose
 from hardwon.interchange.reading import read_files
 
 _LONGEST_PATH = 1024
@@ -28,7 +29,10 @@ def choose_paths(paths: Iterable[str], *, everything: bool = False) -> Choice:
             choice.paths.append(path)
     for sources in folders.values():
         repository = any(source.path == ".git" for source in sources)
-        chosen, skipped = choose(sources, repository=repository, everything=everything)
+        nested = {source.path.removesuffix("/.git") for source in sources if source.path.endswith("/.git")}
+        choice.skipped += [Skipped(folder, OTHER_REPOSITORY) for folder in sorted(nested)]
+        own = [source for source in sources if nested.isdisjoint(accumulate(source.path.split("/"), "{}/{}".format))]
+        chosen, skipped = choose(own, repository=repository, everything=everything)
         choice.paths += [source.location for source in chosen]
         choice.skipped += skipped
     return choice

@@ -30,6 +30,8 @@ _UNDERSTOOD = {*_GLOB_KEYS, "alwaysapply", "trigger", "upfront", "permanent", "t
 _CLAUDE_MEMORY_TYPES = {"user", "feedback", "project", "reference"}
 _PITFALL = re.compile(r"pitfall|gotcha|troubleshoot|known (?:issue|problem)|common (?:mistake|error)", re.IGNORECASE)
 _FILE_NAME = re.compile(r"(?:agents?|claude|gemini|rules|copilot instructions|)(?:\.md)?", re.IGNORECASE)
+# Two spaces at the end of a line are a line break.
+_STRAY_SPACE = re.compile(r"(?<![ \t])[ \t]$", re.MULTILINE)
 _INDEX_NAMES = {"index", "readme", "summary", "toc"}
 _LONGEST_GLOBS = 5000
 _LONGEST_LABEL = 60
@@ -90,6 +92,7 @@ class _Guide:
 
 def read(source: Source, fields: Fields, text: str) -> Reading:
     guide = _Guide(source, fields)
+    text = _STRAY_SPACE.sub("", text)
     found = sections(text, whole=guide.is_one_memory)
     if not text.strip():
         found = sections(guide.text("description"), whole=True)

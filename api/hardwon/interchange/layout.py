@@ -15,6 +15,8 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".venv", ".tox", "venv", "node_modules", "site-packages", "vendor", "__pycache__"}
 )
+# Its paths, and so its triggers, start from its own top.
+OTHER_REPOSITORY = "Another repository or worktree. Import it by itself."
 
 _MEMORY = re.compile(r"/(?:\.claude/(?:projects/[^/]+/memory|memory|agent-memory)|\.serena/memories|memory-bank)/")
 _GUIDE = re.compile(
