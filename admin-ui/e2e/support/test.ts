@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import { type Api, connect } from "./api";
+import { Scene } from "./scene";
 import { Server } from "./server";
 
 export { expect };
@@ -10,7 +11,7 @@ export { expect };
 export type Person = { token: string; api: Api };
 export type Project = { id: string; key: string };
 
-export const test = base.extend<{ project: Project; person: Person }, { server: Server; owner: Person }>({
+export const test = base.extend<{ project: Project; person: Person; scene: Scene }, { server: Server; owner: Person }>({
   server: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -35,6 +36,7 @@ export const test = base.extend<{ project: Project; person: Person }, { server: 
     );
     await use(project);
   },
+  scene: ({ server, owner, project }, use) => use(new Scene(server.url, owner.api, project)),
   baseURL: ({ server }, use) => use(server.url),
   /** Who the page is signed in as. */
   person: ({ owner }, use) => use(owner),

@@ -2,8 +2,14 @@
 import { useState } from "react";
 import type { AnyVariables, TypedDocumentNode } from "urql";
 import { client, explain, refresh } from "./client";
+import type { EntryRowFragment } from "./generated";
 
-export type Refusal = { message: string; code?: string; field?: readonly string[] | null };
+export type Refusal = {
+  message: string;
+  code?: string;
+  field?: readonly string[] | null;
+  entries?: EntryRowFragment[];
+};
 type Payload = { userErrors: readonly Refusal[] };
 
 /** Sends a mutation with one root field. `errors` holds its userErrors, or why there was no answer. */

@@ -1,9 +1,13 @@
 // The command palette: this screen's commands, every destination, and the entries that match.
 import { Modal, useMantineColorScheme } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
 import { useNavigate } from "@tanstack/react-router";
 import { ArrowRight, type LucideIcon, Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
+import { useQuery } from "urql";
+import { TYPE_ICONS } from "@/features/entries/parts";
 import { sections } from "@/features/settings/sections";
+import { PaletteSearchDocument } from "@/graphql/generated";
 import { type Command, currentCommands, runCommand } from "@/ui/commands";
 import { Keys } from "@/ui/Keys";
 import { closeOverlay } from "./overlay";
@@ -17,6 +21,12 @@ function useChoices(query: string): Choice[] {
   const navigate = useNavigate();
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const [onScreen] = useState(currentCommands);
+  const [settled] = useDebouncedValue(query, 100);
+  const [{ data }] = useQuery({
+    query: PaletteSearchDocument,
+    variables: { query: settled },
+    pause: !settled,
+  });
   const commands: Choice[] = [
     ...onScreen.filter(({ keyboardOnly }) => !keyboardOnly),
     ...projects
@@ -29,7 +39,15 @@ function useChoices(query: string): Choice[] {
     { label: "Switch between the light and dark themes", run: toggleColorScheme },
   ];
   const words = query.toLowerCase().split(/\s+/);
-  return [...commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)))];
+  const hits = (query && data?.entrySearch) || [];
+  return [
+    ...commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))),
+    ...hits.map(({ entry }) => ({
+      label: entry.title,
+      icon: TYPE_ICONS[entry.type],
+      run: () => navigate({ to: "/entries/$id", params: { id: entry.id } }),
+    })),
+  ];
 }
 
 export default function Palette() {

@@ -6,13 +6,15 @@ import { LatestCursorDocument, PassEndedDocument, type PassEndedSubscription } f
 import { plural } from "@/ui/format";
 import { toast } from "@/ui/toast";
 
-function announce({ id, state, project, changes }: PassEndedSubscription["passNotifications"]["pass"]) {
+function announce({ id, state, preview, project, changes }: PassEndedSubscription["passNotifications"]["pass"]) {
   const outcomes: Record<string, string> = {
-    SUCCEEDED: `finished with ${changes.length ? plural(changes.length, "change") : "no changes"}`,
+    SUCCEEDED: preview
+      ? "is ready"
+      : `finished with ${changes.length ? plural(changes.length, "change") : "no changes"}`,
     FAILED: "failed",
   };
   const outcome = outcomes[state] ?? `was ${state.toLowerCase()}`;
-  toast(`A pass in ${project.name} ${outcome}.`, { label: "View", to: `/passes/${id}` });
+  toast(`A ${preview ? "preview" : "pass"} in ${project.name} ${outcome}.`, { label: "View", to: `/passes/${id}` });
 }
 
 export function PassToasts() {

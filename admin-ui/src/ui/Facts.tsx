@@ -32,8 +32,9 @@ export const Clip = ({ children, muted }: { children: ReactNode; muted?: boolean
   </span>
 );
 
-export const Muted = ({ children, wideOnly }: { children: ReactNode; wideOnly?: boolean }) => (
-  <span className={classes.muted} data-wide-only={wideOnly}>
+/** With a `width`, it lines up as a column. */
+export const Muted = ({ children, wideOnly, width }: { children: ReactNode; wideOnly?: boolean; width?: number }) => (
+  <span className={classes.muted} data-wide-only={wideOnly} style={{ minWidth: width }}>
     {children}
   </span>
 );

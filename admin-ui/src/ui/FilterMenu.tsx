@@ -9,13 +9,14 @@ type Props<V extends string> = {
   options: Partial<Record<V, string>>;
   /** What no choice means. */
   any?: string;
+  onOpen?: () => void;
   onChange: (value: V | undefined) => void;
 };
 
-export function FilterMenu<V extends string>({ label, value, options, any = "Any", onChange }: Props<V>) {
+export function FilterMenu<V extends string>({ label, value, options, any = "Any", onOpen, onChange }: Props<V>) {
   const choices = [[undefined, any], ...Object.entries(options)] as [V | undefined, string][];
   return (
-    <Menu>
+    <Menu onOpen={onOpen}>
       <Menu.Target>
         <Button variant={value ? "light" : "subtle"} color={value ? "blue" : "gray"} rightSection={<ChevronDown />}>
           {value ? `${label}: ${options[value] ?? value}` : label}

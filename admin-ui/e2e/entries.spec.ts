@@ -1,0 +1,167 @@
+// Writing, finding and looking after entries.
+import { expect, expectAccessible, test } from "./support/test";
+
+test("an entry is created, survives a conflict without losing typing, and is reverted", async ({ page, scene }) => {
+  await page.goto(scene.at("/entries"));
+  await expect(page.getByText("No entries yet")).toBeVisible();
+  await page.keyboard.press("c");
+  await page.getByLabel("Title").fill("Staging resets at night");
+  await page.getByRole("textbox", { name: "Body" }).fill("It resets at **two**.");
+  await page.getByText("Preview", { exact: true }).click();
+  await expect(page.getByRole("region", { name: "Preview" }).locator("strong")).toHaveText("two");
+  await page.getByRole("button", { name: "Create entry" }).click();
+  await expect(page.getByRole("heading", { name: "Staging resets at night" })).toBeVisible();
+  const entry = { id: page.url().split("/").at(-1) ?? "", version: 1 };
+
+  await page.keyboard.press("e");
+  await page.getByRole("textbox", { name: "Body" }).fill("It resets at **four**.");
+  await scene.update(entry, { title: "Staging resets nightly", body: "It resets at **three**." });
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await expect(page.getByRole("region", { name: "Their change" }).locator("ins").last()).toHaveText("three");
+  await expect(page.getByRole("region", { name: "Your change" }).locator("ins")).toHaveText("four");
+  await expectAccessible(page);
+  await page.reload();
+  await expect(page.getByRole("textbox", { name: "Body" })).toHaveValue("It resets at **four**.");
+  await page.getByRole("button", { name: "Save mine over it" }).click();
+  await expect(page.getByRole("heading", { name: "Staging resets nightly" })).toBeVisible();
+  expect(await scene.read(entry)).toMatchObject({ version: 3, body: "It resets at **four**." });
+
+  await page.getByText("v1", { exact: true }).click();
+  await page.getByRole("button", { name: "Revert to version 1" }).click();
+  await expect(page.getByRole("heading", { name: "Staging resets at night" })).toBeVisible();
+  expect(await scene.read(entry)).toMatchObject({ version: 4, body: "It resets at **two**." });
+});
+
+test("a refusal shows at its field, or with the entry in the way", async ({ page, scene }) => {
+  await scene.write("Deploys need a tag");
+  await page.goto(scene.at("/new"));
+  await page.getByLabel("Title").fill("Deploys need a tag");
+  const body = page.getByRole("textbox", { name: "Body" });
+  await body.fill(`Use ${"ghp_"}aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q`);
+  await page.getByRole("button", { name: "Create entry" }).click();
+  await expect(body).toHaveAccessibleDescription(/secret/i);
+  await body.fill("Tag the commit first.");
+  await page.getByRole("button", { name: "Create entry" }).click();
+  await expect(page.getByRole("link", { name: "Deploys need a tag" }).first()).toBeVisible();
+  await expect(body).toHaveValue("Tag the commit first.");
+});
+
+test("an AI entry is in the feed with its stage and source, and is new only once", async ({ page, scene }) => {
+  const run = await scene.run("develop", await scene.task("SHOP-7", "Speed up checkout"));
+  await scene.write("The sandbox allows ten calls a second", {}, run);
+  await scene.write("A person's note");
+  await page.goto(scene.at("/feed"));
+  const rows = page.getByRole("list", { name: "Entries" }).getByRole("listitem");
+  await expect(rows).toHaveText([/The sandbox allows.*AI · develop/]);
+  await expect(page.getByText("1 new since your last visit")).toBeVisible();
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await expect(
+    page.getByRole("region", { name: "Entry", exact: true }).getByRole("link", { name: "SHOP-7" }),
+  ).toBeVisible();
+
+  await scene.write("Refund webhooks arrive twice", {}, run);
+  await page.reload();
+  await expect(rows).toHaveCount(2);
+  await expect(rows.filter({ has: page.getByRole("img", { name: "New" }) })).toHaveText([/Refund webhooks/]);
+});
+
+test("search and filters narrow the list, and are kept in the address", async ({ page, scene }) => {
+  await scene.write("Migrations lock the orders table", { type: "PITFALL" });
+  await scene.write("Migrations are reviewed twice", { type: "RULE" });
+  await scene.write("Invoices are rounded per line", { type: "RULE" });
+  await page.goto(scene.at("/entries"));
+  const rows = page.getByRole("list", { name: "Entries" }).getByRole("listitem");
+  await expect(rows).toHaveCount(3);
+  await page.keyboard.press("/");
+  await page.keyboard.type("migra");
+  await expect(rows).toHaveCount(2);
+  await page.getByRole("button", { name: "Type" }).click();
+  await page.getByRole("menuitem", { name: "Rule" }).click();
+  await expect(rows).toHaveCount(1);
+  await page.reload();
+  await expect(rows).toHaveText([/reviewed twice/]);
+  await page.getByLabel("Search entries").fill("zebra");
+  await page.getByRole("button", { name: "Clear the search and filters" }).click();
+  await expect(rows).toHaveCount(3);
+  await expect(page.getByLabel("Search entries")).toHaveValue("");
+});
+
+test("a bulk action takes the selection alone, and with none it does nothing", async ({ page, scene }) => {
+  const entries = [await scene.write("Apples"), await scene.write("Pears"), await scene.write("Plums")];
+  const states = async () => (await Promise.all(entries.map(scene.read))).map(({ state }) => state);
+  const mutations: string[] = [];
+  page.on("request", (request) => request.postData()?.includes("mutation") && mutations.push(request.url()));
+  await page.goto(scene.at("/entries"));
+  await page.getByLabel("Select Apples").check();
+  await page.getByLabel("Search entries").fill("pears");
+  await expect(page.getByRole("region", { name: "Selection" })).toBeHidden();
+  await page.keyboard.press("Escape");
+  for (const key of "dmru") await page.keyboard.press(key);
+  await page.getByRole("button", { name: "Clear", exact: true }).click();
+  expect(mutations).toEqual([]);
+
+  await page.getByLabel("Select Plums").check();
+  await page.keyboard.press("d");
+  await page.getByLabel("Reason").fill("Out of season");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Archived 2 entries.")).toBeVisible();
+  expect(await states()).toEqual(["ARCHIVED", "ACTIVE", "ARCHIVED"]);
+
+  await page.goto(scene.at("/entries?state=ARCHIVED"));
+  await page.getByRole("link", { name: "Plums" }).click();
+  await expect(page.getByText("Out of season").first()).toBeVisible();
+  await page.getByRole("button", { name: "Restore" }).click();
+  await expect.poll(states).toEqual(["ARCHIVED", "ACTIVE", "ACTIVE"]);
+});
+
+test("an entry is moved to another project", async ({ page, scene, owner }) => {
+  const key = `${scene.project.key}-b`;
+  await owner.api(
+    "mutation($key: String!) { projectCreate(input: {key: $key, name: $key}) { userErrors { message } } }",
+    { key },
+  );
+  await page.goto(`/entries/${(await scene.write("Belongs next door")).id}`);
+  await page.getByRole("button", { name: "More actions" }).click();
+  await page.getByRole("menuitem", { name: "Move" }).click();
+  await page.getByLabel("Move to").selectOption({ label: `Project ${key}` });
+  await page.getByRole("button", { name: "Move entry" }).click();
+  await expect(page.getByRole("article").getByText(`Project ${key}`, { exact: true })).toBeVisible();
+});
+
+test("hostile Markdown stays text", async ({ page, scene }) => {
+  const body = [
+    "<script>document.title = 'run'</script>",
+    "<img src=x onerror=\"document.title = 'run'\">",
+    "![pixel](https://tracker.invalid/pixel.png) ![own](/healthz)",
+    "[one](javascript:alert(1)) [two](JaVaScRiPt&#58;alert(1)) [three](data:text/html,hi) [four](//other.invalid)",
+    "<iframe src='/'></iframe><form action='/'><input></form>",
+    "[the manual](https://docs.invalid/manual)",
+  ].join("\n\n");
+  const entry = await scene.write("<b>Bold</b> claims", { body }, await scene.run("develop"));
+  await page.goto(`/entries/${entry.id}`);
+  const article = page.getByRole("article");
+  await expect(article.getByRole("heading", { name: "<b>Bold</b> claims" })).toBeVisible();
+  await expect(article).toContainText("<script>document.title = 'run'</script>");
+  await expect(article.locator("script, img, iframe, form, input, b")).toHaveCount(0);
+  await expect(article.getByRole("link")).toHaveText(["the manual", "b-bold-b-claims"]);
+  await expect(article.getByRole("link").first()).toHaveAttribute("rel", /noopener noreferrer/);
+});
+
+test("a long list draws only the rows in view, and the palette finds any of them", async ({ page, scene }) => {
+  await scene.fill(350);
+  await page.goto(scene.at("/entries"));
+  const list = page.getByRole("list", { name: "Entries" });
+  await list.getByRole("link").first().hover();
+  await expect(async () => {
+    await page.mouse.wheel(0, 10_000);
+    await expect(list.getByRole("link", { name: "Finding 1", exact: true })).toBeVisible({ timeout: 200 });
+  }).toPass({ intervals: [50] });
+  expect(await list.getByRole("listitem").count()).toBeLessThan(60);
+
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("combobox").fill("finding 217");
+  await expect(page.getByRole("option").first()).toHaveText("Finding 217");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Finding 217" })).toBeVisible();
+});

@@ -1,0 +1,113 @@
+// What the agent sees: the briefing for a chosen context, word for word, against the client's limit.
+import { Button, Group, Progress, Text } from "@mantine/core";
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { useQuery } from "urql";
+import { EntryLine } from "@/features/entries/parts";
+import { BriefingDocument, TasksDocument } from "@/graphql/generated";
+import { usePages } from "@/graphql/usePages";
+import { useProject, useSpaces } from "@/shell/session";
+import { Facts, Rows, Verbatim } from "@/ui/Facts";
+import { FilterMenu } from "@/ui/FilterMenu";
+import { plural } from "@/ui/format";
+import { Chips, Page, Section } from "@/ui/Page";
+import { Callout, Pending } from "@/ui/states";
+import { CLIENTS } from "./choices";
+import { Recall } from "./Recall";
+
+export function Briefing() {
+  const project = useProject();
+  const search = useSearch({ from: "/_app/p/$project/briefing" });
+  const navigate = useNavigate();
+  const change = (changes: typeof search) => navigate({ to: ".", search: { ...search, ...changes }, replace: true });
+  const spaces = useSpaces();
+  const tasks = usePages(TasksDocument, { projectId: project.id, open: true }, (data) => data.tasks, { all: true });
+  const chosen = spaces.filter(({ key }) => search.spaces?.split(",").includes(key));
+  const context = { projectId: project.id, taskId: search.task, spaceIds: chosen.map(({ id }) => id) };
+  const client = CLIENTS[search.client ?? "hook"];
+  const [{ data, error }] = useQuery({ query: BriefingDocument, variables: { context, size: client.size } });
+
+  const toolbar = (
+    <Chips>
+      <FilterMenu
+        label={search.client ? "For" : `For ${CLIENTS.hook.name}`}
+        any={CLIENTS.hook.name}
+        value={search.client}
+        options={{ mcp: CLIENTS.mcp.name, api: CLIENTS.api.name }}
+        onChange={(client) => change({ client })}
+      />
+      <FilterMenu
+        label="Task"
+        any="No task"
+        value={search.task}
+        options={Object.fromEntries(tasks.nodes.map(({ id, key }) => [id, key]))}
+        onChange={(task) => change({ task })}
+      />
+      {spaces.map((space) => {
+        const isOn = chosen.includes(space);
+        const next = isOn ? chosen.filter((other) => other !== space) : [...chosen, space];
+        return (
+          <Button
+            key={space.id}
+            variant={isOn ? "light" : "subtle"}
+            color={isOn ? "blue" : "gray"}
+            aria-pressed={isOn}
+            onClick={() => change({ spaces: next.map(({ key }) => key).join(",") || undefined })}
+          >
+            Space {space.name}
+          </Button>
+        );
+      })}
+    </Chips>
+  );
+  const briefing = data?.briefing;
+  const overflow = briefing?.upfrontOverflow ?? [];
+  return (
+    <Page title="What the agent sees" toolbar={toolbar} width={900}>
+      <Recall context={context} />
+      <Section title="At the start" description="The briefing: upfront entries in full, and one line for each other.">
+        {briefing ? (
+          <>
+            <Progress
+              aria-label="Share of the size that is used"
+              value={(100 * briefing.text.length) / client.size}
+              color={overflow.length ? "red" : briefing.omitted ? "yellow" : "blue"}
+            />
+            <Group justify="space-between" align="start" gap="xs">
+              <Facts
+                inline
+                facts={{
+                  Characters: `${briefing.text.length.toLocaleString()} of ${client.size.toLocaleString()}`,
+                  "In full": briefing.fullEntryIds.length.toLocaleString(),
+                  "As one line": briefing.listed.toLocaleString(),
+                  "Left out": briefing.omitted.toLocaleString(),
+                }}
+              />
+              <Text c="dimmed" size="xs">
+                {client.why}
+              </Text>
+            </Group>
+            {overflow.length > 0 && (
+              <>
+                <Callout
+                  tone="warn"
+                  title={`${plural(overflow.length, "upfront entry does", "upfront entries do")} not fit`}
+                >
+                  The agent doesn't get the text of these at the start. Shorten the upfront entries, or give some of
+                  them triggers instead.
+                </Callout>
+                <Rows>
+                  {overflow.map((entry) => (
+                    <EntryLine key={entry.id} entry={entry} />
+                  ))}
+                </Rows>
+              </>
+            )}
+            <Verbatim>{briefing.text}</Verbatim>
+          </>
+        ) : (
+          <Pending error={error} />
+        )}
+      </Section>
+    </Page>
+  );
+}

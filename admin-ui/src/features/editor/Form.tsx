@@ -1,0 +1,175 @@
+// The fields of an entry, for a new one, an edit, or a proposal on its way in.
+import { Checkbox, Group, SegmentedControl, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { EntryLine } from "@/features/entries/parts";
+import type { ContextInput, EntryType } from "@/graphql/generated";
+import type { Refusal } from "@/graphql/useAction";
+import { Action } from "@/ui/Action";
+import { Rows } from "@/ui/Facts";
+import { FormDialog } from "@/ui/FormDialog";
+import { label } from "@/ui/format";
+import { Markdown } from "@/ui/Markdown";
+import { Pane } from "@/ui/Split";
+import { Problem } from "@/ui/states";
+import { AnchorFields } from "./AnchorFields";
+import type { Draft } from "./draft";
+import classes from "./editor.module.css";
+import { Similar } from "./Similar";
+
+const TYPES: Record<EntryType, string> = {
+  RULE: "How to work here. Only a person sets one.",
+  FACT: "Something lasting that the code doesn't show, or a decision with its reason.",
+  PITFALL: "An obstacle that recurs, with the way around it.",
+};
+const WITH_OWN_PLACE = ["title", "description", "body"];
+
+type Props = {
+  draft: Draft;
+  /** The button's text. */
+  action: string;
+  unavailable?: string | null;
+  state: { busy: boolean; errors: readonly Refusal[] };
+  /** Where to look for similar entries, and the entry to leave out of them. */
+  near: { context: ContextInput; excludeId?: string };
+  /** Why the flags can't be set. */
+  withoutFlags?: string;
+  notice?: ReactNode;
+  scope?: ReactNode;
+  onSubmit: () => void;
+  onCancel: () => void;
+};
+
+export function Form({
+  draft,
+  action,
+  unavailable,
+  state,
+  near,
+  withoutFlags,
+  notice,
+  scope,
+  onSubmit,
+  onCancel,
+}: Props) {
+  const { fields, change } = draft;
+  const [view, setView] = useState("Write");
+  const [discarding, setDiscarding] = useState(false);
+  function discard() {
+    draft.forget();
+    onCancel();
+  }
+  const errorsOf = (name?: string) =>
+    state.errors.filter(({ field }) => WITH_OWN_PLACE.find((own) => field?.includes(own)) === name);
+  const bind = (name: "title" | "description" | "body") => ({
+    value: fields[name],
+    error: errorsOf(name)[0]?.message,
+    dir: "auto",
+    onChange: ({ target }: { target: { value: string } }) => change({ [name]: target.value }),
+  });
+  const bindLines = (name: "paths" | "errors") => ({
+    value: fields.triggers[name].join("\n"),
+    rows: 2,
+    spellCheck: false,
+    classNames: { input: classes.code },
+    onChange: ({ target }: { target: { value: string } }) =>
+      change({ triggers: { ...fields.triggers, [name]: target.value.split("\n") } }),
+  });
+  const inTheWay = state.errors.flatMap(({ entries }) => entries ?? []);
+  const incomplete = fields.title.trim() && fields.body.trim() ? null : "It needs a title and a body.";
+
+  const actions = (
+    <>
+      <Action primary keys="mod+enter" unavailable={unavailable ?? incomplete} loading={state.busy} onClick={onSubmit}>
+        {action}
+      </Action>
+      <Action keys="escape" onClick={() => (Object.keys(draft.changes).length ? setDiscarding(true) : discard())}>
+        Cancel
+      </Action>
+    </>
+  );
+  return (
+    <Pane label="Editor" actions={actions}>
+      <Stack className={classes.form}>
+        {notice}
+        <Problem errors={errorsOf()} />
+        {inTheWay.length > 0 && (
+          <Rows>
+            {inTheWay.map((entry) => (
+              <EntryLine key={entry.id} entry={entry} />
+            ))}
+          </Rows>
+        )}
+        <Group gap="4px 12px">
+          <SegmentedControl
+            aria-label="Type"
+            data={Object.keys(TYPES).map((value) => ({ value, label: label(value) }))}
+            value={fields.type}
+            onChange={(type) => change({ type: type as EntryType })}
+          />
+          <Text c="dimmed">{TYPES[fields.type]}</Text>
+        </Group>
+        <TextInput label="Title" autoFocus {...bind("title")} />
+        <TextInput
+          label="Description"
+          description="One line. Agents decide from it whether to read the rest."
+          {...bind("description")}
+        />
+        <div className={classes.body}>
+          <SegmentedControl aria-label="View of the body" data={["Write", "Preview"]} value={view} onChange={setView} />
+          {view === "Write" ? (
+            <Textarea label="Body" placeholder="Markdown" autosize minRows={8} {...bind("body")} />
+          ) : (
+            <section aria-label="Preview">
+              <Markdown>{fields.body}</Markdown>
+            </section>
+          )}
+        </div>
+        <Similar fields={fields} {...near} />
+        {scope}
+        <div className={classes.pair}>
+          <Textarea
+            label="Path triggers"
+            description="One glob a line"
+            placeholder="migrations/**"
+            {...bindLines("paths")}
+          />
+          <Textarea
+            label="Error triggers"
+            description="One error text a line"
+            placeholder="database is locked"
+            {...bindLines("errors")}
+          />
+          <Checkbox
+            size="sm"
+            label="Upfront"
+            description={withoutFlags ?? "Every agent gets its whole text at the start."}
+            disabled={!!withoutFlags}
+            checked={fields.upfront && !withoutFlags}
+            onChange={({ target }) => change({ upfront: target.checked })}
+          />
+          <Checkbox
+            size="sm"
+            label="Permanent"
+            description={withoutFlags ?? "No AI may change, mark or archive it."}
+            disabled={!!withoutFlags}
+            checked={fields.permanent && !withoutFlags}
+            onChange={({ target }) => change({ permanent: target.checked })}
+          />
+        </div>
+        <AnchorFields anchors={fields.anchors} onChange={(anchors) => change({ anchors })} />
+      </Stack>
+      {discarding && (
+        <FormDialog
+          danger
+          title="Discard what you typed?"
+          action="Discard changes"
+          state={{ busy: false, errors: [] }}
+          onSubmit={discard}
+          onClose={() => setDiscarding(false)}
+        >
+          It has not been saved.
+        </FormDialog>
+      )}
+    </Pane>
+  );
+}

@@ -1,0 +1,138 @@
+// One proposal, and the decision about it.
+import { Check, Pencil, X } from "lucide-react";
+import { useState } from "react";
+import { fieldsOf, hasDraft, useDraft } from "@/features/editor/draft";
+import { Form } from "@/features/editor/Form";
+import { By, EntryLine, TaskLink } from "@/features/entries/parts";
+import { Comparison } from "@/features/entry/Comparison";
+import { Written } from "@/features/entry/Written";
+import {
+  type EntryUpdateInput,
+  ProposalAcceptDocument,
+  ProposalDismissDocument,
+  type ProposalPartsFragment,
+} from "@/graphql/generated";
+import { useAction } from "@/graphql/useAction";
+import { Action, needsEditor } from "@/ui/Action";
+import { Rows } from "@/ui/Facts";
+import { ReasonDialog } from "@/ui/FormDialog";
+import { Section } from "@/ui/Page";
+import { Pane } from "@/ui/Split";
+import { Callout, Problem } from "@/ui/states";
+import { Time } from "@/ui/Time";
+import { toast } from "@/ui/toast";
+
+const ASKS = { CREATE: "Proposed as a new entry", UPDATE: "Proposed as a change", ARCHIVE: "Proposed for archiving" };
+
+function useAccept({ id }: ProposalPartsFragment) {
+  const action = useAction(ProposalAcceptDocument);
+  async function run(changes?: EntryUpdateInput) {
+    const entry = (await action.run({ id, changes })).payload?.entry;
+    if (entry) toast(`Accepted “${entry.title}”.`, { label: "Open", to: `/entries/${entry.id}` });
+    return !!entry;
+  }
+  return { ...action, run };
+}
+
+export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFragment; onClose?: () => void }) {
+  const { id, kind, entry, source } = proposal;
+  const [mode, setMode] = useState<"read" | "edit" | "reason">(() => (hasDraft(id) ? "edit" : "read"));
+  const accept = useAccept(proposal);
+  const dismiss = useAction(ProposalDismissDocument);
+  if (mode === "edit") return <ProposalEditor proposal={proposal} onCancel={() => setMode("read")} />;
+
+  async function onDismiss(reason?: string) {
+    if ((await dismiss.run({ id, reason })).ok) toast(`Dismissed “${proposal.title}”.`);
+  }
+  const mayNotAccept = needsEditor(proposal.viewerCanAccept);
+  const mayNotDismiss = needsEditor(proposal.viewerCanDismiss);
+  const inTheWay = accept.errors.flatMap(({ entries }) => entries ?? []);
+  const actions = (
+    <>
+      <Action
+        primary
+        icon={Check}
+        keys="a"
+        unavailable={mayNotAccept}
+        loading={accept.busy}
+        onClick={() => accept.run()}
+      >
+        {kind === "ARCHIVE" ? "Accept and archive" : "Accept"}
+      </Action>
+      {kind !== "ARCHIVE" && (
+        <Action icon={Pencil} keys="e" unavailable={mayNotAccept} onClick={() => setMode("edit")}>
+          Edit first
+        </Action>
+      )}
+      <Action icon={X} keys="d" unavailable={mayNotDismiss} loading={dismiss.busy} onClick={() => onDismiss()}>
+        Dismiss
+      </Action>
+      <Action variant="subtle" color="gray" keys="w" unavailable={mayNotDismiss} onClick={() => setMode("reason")}>
+        Dismiss with a reason
+      </Action>
+    </>
+  );
+  return (
+    <Pane label="Proposal" actions={actions} onClose={onClose}>
+      <Written
+        written={proposal}
+        facts={{
+          From: (
+            <>
+              <By kind={proposal.proposedBy} person={proposal.person} stage={source?.stage} />
+              {proposal.client && ` in ${proposal.client}`}
+            </>
+          ),
+          Task: source?.task && <TaskLink task={source.task} />,
+          Proposed: <Time at={proposal.createdAt} exact />,
+        }}
+        notices={
+          <>
+            <Problem errors={[...accept.errors, ...(mode === "read" ? dismiss.errors : [])]} />
+            {inTheWay.length > 0 && (
+              <Rows>
+                {inTheWay.map((other) => (
+                  <EntryLine key={other.id} entry={other} />
+                ))}
+              </Rows>
+            )}
+            <Callout title={ASKS[kind]}>{proposal.reason}</Callout>
+          </>
+        }
+      >
+        {entry && (
+          <Section title={kind === "UPDATE" ? "What would change" : "The entry"}>
+            <Rows>
+              <EntryLine entry={entry} />
+            </Rows>
+            <Comparison before={fieldsOf({ ...entry, upfront: false, permanent: false })} after={fieldsOf(proposal)} />
+          </Section>
+        )}
+      </Written>
+      {mode === "reason" && (
+        <ReasonDialog
+          action="Dismiss proposal"
+          hint="An agent that proposes it again is given this reason."
+          state={dismiss}
+          onSubmit={onDismiss}
+          onClose={() => setMode("read")}
+        />
+      )}
+    </Pane>
+  );
+}
+
+function ProposalEditor({ proposal, onCancel }: { proposal: ProposalPartsFragment; onCancel: () => void }) {
+  const draft = useDraft(proposal.id, fieldsOf({ ...proposal.entry, ...proposal }));
+  const accept = useAccept(proposal);
+  return (
+    <Form
+      draft={draft}
+      action="Accept with my edits"
+      state={accept}
+      near={{ context: { projectId: proposal.scope.project?.id }, excludeId: proposal.entry?.id }}
+      onSubmit={async () => (await accept.run(draft.changes)) && draft.forget()}
+      onCancel={onCancel}
+    />
+  );
+}

@@ -1,0 +1,33 @@
+// Merges the marked entries and the proposals into one list, newest first.
+import { useCallback, useMemo } from "react";
+import { MarkedDocument, type ProposalPartsFragment, ProposalsDocument } from "@/graphql/generated";
+import { usePages } from "@/graphql/usePages";
+
+export function useInbox(projectId: string | undefined, declined: boolean) {
+  const marked = usePages(MarkedDocument, { projectId }, (data) => data.entries);
+  const proposed = usePages(
+    ProposalsDocument,
+    { projectId, state: declined ? "DECLINED" : "WAITING" },
+    (data) => data.proposals,
+  );
+  const ready = !!marked.data && !!proposed.data && !marked.outdated && !proposed.outdated;
+  const items = useMemo(() => {
+    if (!ready) return [];
+    const marks = (declined ? [] : marked.nodes).map((entry) => ({
+      ...entry,
+      at: entry.updatedAt,
+      reason: entry.reviewReason,
+      proposal: undefined as ProposalPartsFragment | undefined,
+    }));
+    const proposals = proposed.nodes.map((proposal) => ({ ...proposal, at: proposal.createdAt, proposal }));
+    return [...marks, ...proposals].sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
+  }, [ready, declined, marked.nodes, proposed.nodes]);
+  const { loadMore: moreMarks } = marked;
+  const { loadMore: moreProposals } = proposed;
+  const loadMore = useCallback(() => {
+    moreMarks();
+    moreProposals();
+  }, [moreMarks, moreProposals]);
+  const count = (proposed.data?.proposals.totalCount ?? 0) + (declined ? 0 : (marked.data?.entries.totalCount ?? 0));
+  return { items, ready, count: count || undefined, error: marked.error ?? proposed.error, loadMore };
+}

@@ -1,0 +1,37 @@
+// How a pass's state and cause read, on its card and in lists.
+import { Badge, Loader } from "@mantine/core";
+import type { BoundaryPartsFragment, PassRowFragment, PassState } from "@/graphql/generated";
+import { label } from "@/ui/format";
+
+const COLOURS: Record<PassState, string> = {
+  QUEUED: "blue",
+  RUNNING: "blue",
+  SUCCEEDED: "green",
+  FAILED: "red",
+  INTERRUPTED: "yellow",
+  CANCELLED: "gray",
+};
+
+export const NO_PASS_YET = "A pass runs when a task ends. It adds the lessons of that work, and tidies the entries.";
+
+export const isLive = (pass?: { state: PassState } | null) => pass?.state === "QUEUED" || pass?.state === "RUNNING";
+
+export function PassBadge({ state }: { state: PassState }) {
+  return (
+    <Badge color={COLOURS[state]} leftSection={isLive({ state }) && <Loader size={9} color="currentcolor" />}>
+      {label(state)}
+    </Badge>
+  );
+}
+
+export function boundaryName({ kind, task, followUp }: BoundaryPartsFragment) {
+  if (kind === "TASK_ENDED") return `${followUp ? "Late material for" : "After"} ${task?.key}: ${task?.title}`;
+  return kind === "MANUAL" ? "Started by hand" : "After the audits";
+}
+
+export function passName({ boundaries, preview }: PassRowFragment) {
+  if (preview) return "Preview";
+  const first = boundaries.find(({ kind }) => kind !== "MANUAL") ?? boundaries[0];
+  const others = boundaries.length > 1 ? `, and ${boundaries.length - 1} more` : "";
+  return first ? boundaryName(first) + others : "A pass";
+}

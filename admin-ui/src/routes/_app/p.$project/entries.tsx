@@ -1,0 +1,7 @@
+import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { readFilters } from "@/features/entries/filters";
+
+export const Route = createFileRoute("/_app/p/$project/entries")({
+  validateSearch: readFilters,
+  component: lazyRouteComponent(() => import("@/features/entries/Entries"), "Entries"),
+});
