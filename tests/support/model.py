@@ -37,7 +37,9 @@ class Request:
 
     def _messages(self, *roles):
         body = self.body
-        return [each["content"] for each in body.get("messages") or body.get("input", []) if each.get("role") in roles]
+        return [
+            each.get("content") for each in body.get("messages") or body.get("input", []) if each.get("role") in roles
+        ]
 
 
 @dataclass
