@@ -1,0 +1,108 @@
+"""A value given to a secret's name: in environment files, YAML, JSON, TOML, XML, code, queries and options."""
+
+import re
+
+from hardwon.secrets import values
+from hardwon.secrets.finding import VALUE, Finding, trim, value_span
+from hardwon.secrets.names import Holds
+
+_GAP = r"(?:\s|\\[nrt]){0,40}+"
+_ASSIGNMENT = re.compile(
+    rf"""
+    (?: \\{{0,3}}["']?,?{_GAP}\\{{0,3}}["']?(?i:value|default)\\{{0,3}}["']?\ ?(?P<pair>[:=>])     # name: X, then value: ...
+      | \\{{0,3}}["'`*\]]{{0,3}}[ \t]{{0,30}}
+        (?: (?::\ ?[&\w.\[\]<>|' ]{{2,30}}?\ ?|\ string\ )(?P<typed>=)(?=\ ?\\?["'])                # password: str = "..."
+          | (?P<sign>:=|=>|\?=|===?|:-(?=\S)|[=:：＝])(?:\*\*(?=\ ))?(?:[ ][|>][-+]?(?=\r?\n){_GAP})?
+          | (?P<element>>)(?:<!\[CDATA\[)?
+          | (?P<call>\)?\ ?(?:\|\||\?\?|or\ )|[,(])(?=\ ?\\?["'])
+        )
+    )
+    [ \t]{{0,30}}(?:[bru@](?=["']))?{VALUE}
+    """,
+    re.X,
+)
+_OPTION = re.compile(rf" {{1,4}}(?!-){VALUE}")
+_NEXT_FIELD = re.compile(r"[&;,][A-Za-z_][\w ]{0,30}[=:]|</|\]\]>|/?>$|&amp;|&&")
+_LINE_END = re.compile(r"""[ \t]*(?:$|[\r\n]|\\n|#|;\w|["'`])""")
+_PHRASE = re.compile(r"(?:[a-z]{3,12} ){3,7}[a-z]{3,12}")
+_SENTENCE = re.compile(r"\b(?:the|not|must|for|and|with|from|see|ask|was|has|this|that|you|are)\b")
+
+
+def assigned(text: str, start: int, end: int, holds: Holds) -> Finding | None:
+    """The secret assigned to the name at this span."""
+    option = text[start] == "-"
+    match = _ASSIGNMENT.match(text, end) or (_OPTION.match(text, end) if option else None)
+    if not match:
+        return None
+    first, last = value_span(match)
+    if not match["quote"] and (field := _NEXT_FIELD.search(text, first, last)):
+        first, last = trim(text, first, field.start())
+    value = text[first:last]
+    if len(value) < 4:
+        return None
+    if holds is Holds.PASSWORD:
+        found = _is_password(match, text[start:end], value, last)
+    else:
+        found = is_key(value, holds) or (holds is Holds.SECRET and _is_chosen_secret(match, text[start:end], value))
+    return Finding(first, last, holds.value) if found else None
+
+
+def is_key(value: str, holds: Holds) -> bool:
+    """Under the name of a secret, even a UUID is one; under a bare `key`, it is an id."""
+    if holds is Holds.KEY:
+        return values.is_random(value, 20) and not values.is_digest(value) and not re.search(r"[:,]|^\w{1,8}_0", value)
+    return values.is_random(value, 10) or (len(value) >= 32 and values.is_digest(value) and values.is_literal(value))
+
+
+def is_phrase(value: str) -> bool:
+    """Unrelated words in a row, as passphrases are made."""
+    return bool(_PHRASE.fullmatch(value)) and not _SENTENCE.search(value) and not values.is_stand_in(value)
+
+
+def _is_password(match: re.Match[str], name: str, value: str, end: int) -> bool:
+    if values.is_password(value):
+        if match.groupdict().get("call") == "," and not name.isupper():
+            return values.is_likely_password(value)
+        # `password = password2` hands a variable on.
+        return bool(match["quote"]) or not re.fullmatch(r"[a-z_]*(?i:pass\w*|pwd?)\d", value)
+    parts = match.groupdict()
+    if parts.get("call") or not values.is_literal(value) or name.lower() in ("pass", "pw", "clave"):
+        return False
+    if value.isdigit():
+        return True
+    if "pin" in name.lower():
+        return False
+    if " " in value:
+        return is_phrase(value) or any(map(values.is_strong_password, value.split()))
+    if match["quote"] in ("'", '"'):
+        return (
+            value.isascii()
+            and not value.isupper()
+            and (values.is_odd_word(value) or not value.replace("-", "").isalpha() and _is_plain(value))
+        )
+    if name.isupper() and parts.get("sign") == "=" and " " not in match[0]:
+        return not value.isupper() and (values.is_odd_word(value) or "_" in value and _is_plain(value))
+    # In `password = candidate` and `password: SecureString` the word is code.
+    spaced = parts.get("sign") not in (None, ":") and " " in match[0]
+    worded = values.is_odd_word(value) and (value.islower() or value.count("-") > 1)
+    return (
+        worded and not spaced and (name[0] == "-" or bool(parts.get("element") or _LINE_END.match(match.string, end)))
+    )
+
+
+def _is_plain(value: str) -> bool:
+    return bool(re.fullmatch(r"[\w!-]{6,}", value))
+
+
+def _is_chosen_secret(match: re.Match[str], name: str, value: str) -> bool:
+    """A signing secret or token that a person made up, so that it looks like a password."""
+    if len(value) < 8 or match.groupdict().get("call"):
+        return False
+    if values.is_strong_password(value):
+        return bool(match["quote"]) or not value.isalnum() or name.isupper() or value[-2:].isdigit()
+    setting = name.isupper() and not match.groupdict().get("pair")
+    if not (setting or "secret" in name.lower()[1:] or "api" in name.lower()) or value.startswith(
+        ("test", "dev", "mock")
+    ):
+        return False
+    return values.is_password(value) or (setting and "SECRET" in name and len(value) > 11 and values.is_odd_word(value))

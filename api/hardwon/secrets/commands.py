@@ -1,0 +1,120 @@
+"""Credentials whose place a program, a protocol or a function fixes: `curl -u`, `mysql -p`, headers, SQL."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from hardwon.secrets import values
+from hardwon.secrets.finding import VALUE, Finding, Rule, value_span
+from hardwon.secrets.words import words
+
+# The rest of one command, continuation lines included.
+_ARGUMENTS = r"(?:[^\n|;&\\]|\\\r?\n|\\(?!n)|&(?=\w)){0,400}?"
+_USER = r"""\\?["']?[\w.@\\$/{}-]{0,60}"""
+_STRING = r"""\s{0,20}\\?["'][^"'\n]{1,120}["'],\s{0,20}"""
+
+
+def _is_argument(value: str) -> bool:
+    return values.is_literal(value) and not re.fullmatch(r"[\d.]+(?::\d+)+|\d{1,5}|[A-Z_]+|[^\x00-\x7f]+", value)
+
+
+def _is_credential(value: str) -> bool:
+    return values.is_random(value, 12) or (len(value) >= 8 and values.is_password(value))
+
+
+@dataclass
+class _Place:
+    """A value that follows `lead`, read from the end of one of the cues."""
+
+    cues: str
+    lead: str
+    accepts: Callable[[str], bool] = _is_argument
+    kind: str = "a password in a command"
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(f"(?:{self.lead}){VALUE}")
+
+    def __call__(self, text: str, _start: int, end: int) -> Iterator[Finding]:
+        if match := self.pattern.match(text, end):
+            first, last = value_span(match)
+            if self.accepts(text[first:last]):
+                yield Finding(first, last, self.kind)
+
+
+def _option(cues: str, option: str) -> _Place:
+    return _Place(cues, rf"[\w.-]{{0,16}}+(?= ){_ARGUMENTS}(?<=\s)(?:{option})")
+
+
+_PLACES = [
+    _option("curl", rf"(?:-[a-zA-Z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =]){_USER}:"),
+    _option("http+ https+ httpie", rf"(?:-a|--auth)[ =]{_USER}:"),
+    _option("mysql mariadb mycli 7z unrar rar+", "-p(?! )"),
+    _option(
+        "docker+login podman+login registry+login az+login oc+login cf+login skopeo+login nerdctl+login mongo cqlsh "
+        "rabbitmqadmin jmeter nxc+ crackmapexec",
+        "-p[ =]",
+    ),
+    _Place("sshpass", " -p ?"),
+    _option("redis-cli valkey-cli keydb-cli", "-a "),
+    _option("sqlcmd bcp+ osql isql ipmitool mosquitto_ zip+", "-P ?"),
+    _option("ldapsearch ldapadd ldapmodify ldapwhoami ldapdelete ldappasswd add-generic-password", "-w "),
+    _option("ssh-keygen", "-[NP] "),
+    _option("openssl", "-k |-pass(?:in|out|word)? pass:"),
+    _option("smbclient rpcclient", rf"(?:-U ?|--user=){_USER}%"),
+    _option("lftp", rf"-u {_USER},"),
+    _option("freerdp", "/p:"),
+    _Place("net+use", rf"r? {_ARGUMENTS}(?i:/user:\S{{1,60}} )|r \S{{1,40}} ", values.is_password),
+    _Place("htpasswd", r" -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: -\w{1,4}){0,3} (?:\S{0,80}[./]\S{1,80} )?\S{1,60} "),
+    _Place("add_user change_password", r" [\w.-]{1,40} ", values.is_password),
+    _Place("mc+alias+set", r" \S{1,40} \S{1,120} \S{1,60} "),
+    _Place(
+        "sqlplus expdp impdp rman+target jdbc:oracle:thin:",
+        r"(?: -\w{1,6})? ?\w{1,40}/(?=[^\s@]{4,60}@)",
+        values.is_strong_password,
+    ),
+    _Place(
+        "echo printf",
+        rf""" (?:-n )?(?:{_USER}:)?(?=[^\n|]{{4,90}}\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{{0,120}}(?:-stdin|--with-token)))""",
+    ),
+    _Place("convertto-securestring", r" (?i:-String |-AsPlainText |-Force ){0,3}(?=[\"'])"),
+    _Place("identified+", r"(?i:(?:with \w{1,40} )?by )", kind="a password in SQL"),
+    _Place("auth+", r"(?<=AUTH )(?:[a-z]{1,20} )?", values.is_strong_password),
+    _Place(
+        "auth= auth+= basicauth basic_auth credential( credentials( .login( authenticate( plainauth(",
+        rf"\(?\ ?\(?{_STRING}(?=\\?[\"'])",
+        values.is_password,
+        "a password in code",
+    ),
+    _Place(
+        "getconnection( _connect( mysqli( pdo(",
+        rf"(?:{_STRING}|\w{{1,20}}, ){_STRING}(?=[\"'])",
+        values.is_password,
+        "a password in code",
+    ),
+    _Place("bearer", " ", _is_credential, "a bearer token"),
+    _Place(
+        "authorization",
+        r"""\\?["'\]]{0,2}(?: ?[:=,]| ) {0,4}\\?["']?(?:(?i:basic|token|bot|apikey|api-key|key|oauth|ssws|splunk|negotiate|ntlm) )?""",
+        lambda value: _is_credential(value) and len(value) > 11,
+        "credentials in a header",
+    ),
+]
+
+_COOKIES = re.compile(r"""(?:cookie\\?["']?[:= ]|(?<=curl)[^\n]{0,200}? -b )""", re.I)
+_SESSION = re.compile(r"(?:sess|sid|auth|token|jwt|remember)[\w.-]{0,30}=([\w%.+/=:|~-]{12,160})", re.I)
+
+
+def _cookies(text: str, start: int, end: int) -> Iterator[Finding]:
+    if header := _COOKIES.match(text, start) or _COOKIES.match(text, end):
+        line = text[header.end() : header.end() + 600].partition("\n")[0]
+        for cookie in _SESSION.finditer(line):
+            if values.is_random(cookie[1], 12):
+                yield Finding(header.end() + cookie.start(1), header.end() + cookie.end(1), "a session cookie")
+
+
+RULES: list[tuple[frozenset[str], Rule]] = [
+    *((words(place.cues), place) for place in _PLACES),
+    (words("cookie curl"), _cookies),
+]

@@ -1,0 +1,65 @@
+"""What the word or identifier around a cue says about the value that follows it."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from hardwon.secrets import words
+
+
+class Holds(Enum):
+    """From the weakest claim on the value's shape to the strongest. A member's value is the label of its findings."""
+
+    PASSWORD = "a password"
+    SECRET = "a key or token"
+    KEY = "a key"
+
+
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_BEFORE = re.compile(r"[A-Za-z0-9_.-]{0,48}")
+_AFTER = re.compile(r"(?:[\w\u0300-\u036f](?<![\u0e00-\uffff])|[.-](?=[A-Za-z])){0,40}+")
+_PREVIOUS = re.compile(r" ([^\W\d]{2,16})")
+_VARIANTS = words.words("""
+    prod production staging stage dev test qa live local old new current value val str string plain raw b base hex
+    primary secondary admin root db key code data
+""")
+_NOT_PASSWORDS = words.words("first second last next single one two render compiler multi lint by old gpio led")
+
+
+def name_around(text: str, start: int, end: int) -> tuple[int, int, Holds | None]:
+    """The span of the whole name that a cue is part of, and what such a name holds."""
+    # Patterns only run forwards, so what precedes the cue is read in reverse.
+    behind = text[max(0, start - 66) : start][::-1]
+    before, after = _BEFORE.match(behind), _AFTER.match(text, end)
+    assert before and after
+    previous = _PREVIOUS.match(behind, before.end())
+    holds = _holds(previous[1][::-1] if previous else "", before[0][::-1], text[start:end], after[0])
+    if text.startswith("PASS", start) and not before[0] and text[end : end + 1] in (":", " "):
+        holds = None  # a test runner's verdict
+    return start - before.end(), after.end(), holds
+
+
+@lru_cache(maxsize=4096)
+def _holds(previous: str, before: str, cue: str, after: str) -> Holds | None:
+    stem = cue.replace("İ", "i").lower()
+    head = [part.lower() for part in _PARTS.findall(before)]
+    tail = [part.lower() for part in _PARTS.findall(after)]
+    qualifier = head[-1] if head else "" if before else previous.lower()
+    starts_part = not before[-1:].isalpha() or (cue[0].isupper() and before[-1].islower())
+    ends_part = not after[:1].isalpha() or (after[0].isupper() and cue[-1].islower())
+    if words.ATTRIBUTES.intersection(tail) or qualifier in ("hashed", "hash", "хеш", "хэш"):
+        return None
+    if stem in words.SHORT_PASSWORD:
+        if not (starts_part and ends_part) or qualifier in _NOT_PASSWORDS or not _VARIANTS.issuperset(tail):
+            return None
+        return Holds.PASSWORD
+    if stem in words.PASSWORD or stem in words.JOINED_PASSWORD:
+        return Holds.PASSWORD if _VARIANTS.issuperset(tail) or not ends_part else Holds.SECRET
+    if qualifier in words.PUBLIC_QUALIFIERS or (stem in ("key", "auth", "token", "secret") and not ends_part):
+        return None
+    if stem in words.KEY and qualifier in words.INDEX_QUALIFIERS:
+        return None
+    if not _VARIANTS.issuperset(tail) and ends_part:
+        return Holds.KEY
+    named = qualifier in words.SECRET_QUALIFIERS or after.lower().startswith("-api")
+    return Holds.SECRET if stem in words.SECRET or named or (before and cue.isupper()) else Holds.KEY

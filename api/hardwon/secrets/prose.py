@@ -1,0 +1,203 @@
+"""Secrets told in a sentence, in any language whose word for them is known."""
+
+import re
+from collections.abc import Iterator
+
+from hardwon.secrets import values, words
+from hardwon.secrets.assignments import is_key, is_phrase
+from hardwon.secrets.finding import BARE, LONGEST, MASK, Finding, trim
+from hardwon.secrets.names import Holds
+
+_REACH = 110
+# The rest of the line; after a colon, the next line or the first line of a code block too.
+_WINDOW = re.compile(
+    rf"""[`*"')]{{0,3}}(?=[ \t:：,'’\u0e00-\uffff])(?![ \t]*[=(\[{{][^\w]|[ \t]*!?=|(?<=")[,:])
+    (?:[^\n\\"]|\\(?!n)|"(?![,:]\ ?\\?")){{0,{_REACH}}}+(?:(?:(?<=[:：])|(?<=[:：]\r))\s{{1,8}}(?:```\w{{0,8}}\s{{1,8}})?(?=\S{{6,{LONGEST}}}+\s*?$)\S)?""",
+    re.X | re.M,
+)
+_WORD = re.compile(rf"(?:{BARE}|(?<=[^\W\d])['’](?=[a-z]{{1,3}}\b)){{1,{LONGEST}}}+|[—–→]")
+_UNUSUAL = re.compile(r"[0-9@#$%^&*]|[a-z][A-Z][a-z]?[A-Z]")
+_TOKEN_LIKE = re.compile(r"[0-9][A-Za-z]|[a-z][A-Z][a-z]?[A-Z]")
+_LINK_SIGN = re.compile(r"(?:[:：=＝是为為成はがを는은를คือ])[\s*`\"'«“„‘「『]*$")
+_PLACE_AFTER = re.compile(r"[`\"'」]?\s?(?:に(?:保|あ|入|記)|で管|の|から|에(?!요)|의|中|里|裡|的|上)")
+_SENTENCE_END = re.compile(r"[.;?](?: |$)|[。；]")
+_LAST = re.compile(r"\**(?:[.!。]?[ \t]*(?:$|[\r\n])|\. |。| ?です| ?입니다| \(|,? (?:and|but|for now)\b)")
+_QUOTED_PHRASE = re.compile(r"""(?:\bis|:|\bto) ["'`“]([a-z ]{15,90})["'`”]""")
+_CYRILLIC = re.compile("[а-яіїє]")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3000-\ud7ff]")
+_CAMEL_CASE = re.compile(r"[A-Za-z][a-z]*+\d{0,3}(?:[A-Z][a-z]*+\d{0,3}+)*[A-Z][a-z]{3,}")
+# "Changed the password *to*", where that word otherwise names a place.
+_BECOMES = words.words("a à para por na en in pour da")
+_CHANGED = re.compile(r"cambi|troqu|troca|mud[aeo]|alter[aeo]|chang|zmieni|změn|impost|reset|defini", re.I)
+_QUOTES = "\"'`«“„‘「『"
+_BEFOREHAND = re.compile(
+    rf"""(?<!\S)["'`]?({BARE}{{6,60}}+)["'`]?\ ?
+    (?:as|is|for\ the|als|ist|comme|est|como|es|é|come|è|jako|как|як|в\ качестве|—\ это|作为|を)\ ?(?:[\w-]{{1,14}}\ ){{0,3}}$""",
+    re.X,
+)
+_PAIR = re.compile(
+    rf"""(?<![\w/.:-])[\w.@-]{{2,40}}+["'`*]{{0,2}}(?:\ ?/\ ?|:|,?\ (?:with|and|mit|und|avec|et|con|com|y|e|и|с)\ )
+    ["'`*]{{0,2}}({BARE}{{6,60}}+)""",
+    re.X,
+)
+
+
+def told(text: str, start: int, end: int, holds: Holds) -> Finding | None:
+    """The secret that the sentence gives for the word at this span."""
+    window = _WINDOW.match(text, end)
+    if holds is Holds.PASSWORD:
+        span = (window and _password_after(text, text[start:end].lower(), end, window.end())) or _before(text, start)
+    else:
+        span = _key_after(text, end, window.end(), holds) if window else None
+    return Finding(*span, holds.value) if span else None
+
+
+def account_and_password(text: str, _start: int, end: int) -> Iterator[Finding]:
+    """ "Log in with admin / ...", where nothing calls the second half a password."""
+    line = text[end : end + _REACH].partition("\n")[0]
+    if not _UNUSUAL.search(line):
+        return
+    for match in _PAIR.finditer(line):
+        first, last = trim(line, *match.span(1))
+        value = line[first:last]
+        if (
+            "/" not in value
+            and not value.endswith("==")
+            and values.is_likely_password(value)
+            and not _CAMEL_CASE.fullmatch(value)
+        ):
+            yield Finding(end + first, end + last, Holds.PASSWORD.value)
+
+
+def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+    """The words that begin in the span, each with the one before it. A mask ends them: it was the value."""
+    previous = ""
+    for match in _WORD.finditer(text, start, end + LONGEST):
+        if match.start() >= end or MASK in match[0]:
+            return
+        first, last = trim(text, *match.span())
+        word = text[first:last].lower()
+        if not previous and word in words.ATTRIBUTES:
+            return
+        if word.strip("*"):
+            yield first, last, previous
+            previous = word
+
+
+def _is_linked(text: str, start: int, first: int, previous: str) -> bool:
+    return previous in words.LINKS or bool(_LINK_SIGN.search(text, max(start, first - 16), first))
+
+
+def _password_after(text: str, name: str, start: int, end: int) -> tuple[int, int] | None:
+    # "Pass", "pin" and "pwd" have other meanings, so only their plainest uses count.
+    doubtful = name in ("pass", "pin", "pwd", "clave")
+    if not doubtful and (phrase := _QUOTED_PHRASE.search(text, start, end)) and is_phrase(phrase[1]):
+        return phrase.span(1)
+    for count, (first, last, previous) in enumerate(_words(text, start, end)):
+        value = text[first:last]
+        if len(value) < 4 or (value.isalpha() and not value.isascii()):
+            continue
+        linked = _is_linked(text, start, first, previous)
+        if (
+            not linked and value.isalpha() and text[first - 1] not in _QUOTES and not _CYRILLIC.match(previous)
+        ) or _PLACE_AFTER.match(text, last):
+            continue
+        placed = previous in words.PLACES and not (linked and previous != "on")
+        if doubtful and (count > 6 or not (linked or count == 0) or previous == "to"):
+            continue
+        if _SENTENCE_END.search(text, start, first):
+            found = linked and not placed and values.is_likely_password(value)
+        elif previous in _BECOMES and _CHANGED.search(text, max(0, start - 50), first):
+            found = values.is_likely_password(value)
+        elif placed:
+            found = values.is_strong_password(value) and bool(re.search(r"[!#$%^&*]", value))
+        elif value.isdigit():
+            found = (
+                (linked or count == 0) and (len(value) > 5 or "pin" in name or "н" in name) and _ends_clause(text, last)
+            )
+        elif linked or count == 0:
+            found = _is_given(text, first, last, previous, doubtful=doubtful, linked=linked)
+        else:
+            found = _is_unannounced(text, value, last, previous)
+        if found:
+            return first, last
+    return None
+
+
+def _is_unannounced(text: str, value: str, last: int, previous: str) -> bool:
+    if value.isalpha():
+        # A Latin word that ends a Russian sentence about a password: the copula is left out there.
+        return (
+            bool(_CYRILLIC.match(previous)) and value.islower() and len(value) > 8 and _is_last_word(text, value, last)
+        )
+    if values.is_strong_password(value):
+        return not _CAMEL_CASE.fullmatch(value)
+    return values.is_likely_password(value) and "-" not in value and _ends_clause(text, last)
+
+
+def _is_last_word(text: str, value: str, last: int) -> bool:
+    return values.is_odd_word(value) and bool(_LAST.match(text, last))
+
+
+def _ends_clause(text: str, end: int) -> bool:
+    return text.startswith((",", ")", "`", '"'), end) or bool(_LAST.match(text, end))
+
+
+def _is_given(text: str, first: int, last: int, previous: str, *, doubtful: bool, linked: bool) -> bool:
+    """Whether the word in the value's own place is one. The plainer it is, the more the sentence must point to it."""
+    value = text[first:last]
+    if values.is_password(value):
+        return (
+            values.is_strong_password(value)
+            or (not values.is_digest(value) or len(value) > 7)
+            and (linked or not doubtful)
+        )
+    if doubtful or not values.is_odd_word(value):
+        return False
+    if text[first - 1] in _QUOTES and text[last : last + 1] in tuple("\"'`»”“’」』"):
+        return (value.islower() or text[first - 1] != "`") and (linked or _ends_clause(text, last))
+    # Other Latin-script languages have too many adjectives to tell from a password by a list.
+    foreign = bool(_OTHER_SCRIPT.search(text, max(0, first - 12), first))
+    english = previous == "is" and "wachtwoord" not in text[max(0, first - _REACH) : first].lower()
+    return (value.count("-") > 2 and linked) or (
+        value.islower() and (english or foreign) and bool(_LAST.match(text, last))
+    )
+
+
+def _key_after(text: str, start: int, end: int, holds: Holds) -> tuple[int, int] | None:
+    if not (_TOKEN_LIKE if holds is Holds.KEY else _UNUSUAL).search(text, start, end + 16):
+        return None
+    for count, (first, last, previous) in enumerate(_words(text, start, end)):
+        if last - first < 10:
+            continue
+        value = text[first:last]
+        linked = _is_linked(text, start, first, previous)
+        if (previous in words.PLACES and not linked) or previous in words.ATTRIBUTES or "=" in value[:-2]:
+            continue
+        if _SENTENCE_END.search(text, start, first) or re.search(r'[{}]|", ?"', text[start:first]):
+            return None
+        if values.is_digest(value):
+            spoken = holds is Holds.SECRET or "api" in text[max(0, start - 16) : first].lower()
+            about = re.search(r"(?i)commit|коммит|sha|hash|checksum|\bu?u?id\b|fingerprint", text[start:first])
+            found = spoken and (linked or count < 3) and len(value) > 12 and not about and values.is_literal(value)
+        else:
+            found = is_key(value, holds if linked or count == 0 else Holds.KEY) or (
+                linked and (values.is_random(value) or holds is Holds.SECRET and _is_chosen(value))
+            )
+        if found:
+            return first, last
+    return None
+
+
+def _is_chosen(value: str) -> bool:
+    return values.is_strong_password(value) and bool(re.search(r"[!@#$%^&*]|\d\d$", value))
+
+
+def _before(text: str, start: int) -> tuple[int, int] | None:
+    """ "Use ... as the password"."""
+    reach = max(0, start - 80)
+    if _UNUSUAL.search(text, reach, start) and (match := _BEFOREHAND.search(text, reach, start)):
+        first, last = trim(text, *match.span(1))
+        if values.is_likely_password(text[first:last]):
+            return first, last
+    return None

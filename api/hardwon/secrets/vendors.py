@@ -1,0 +1,106 @@
+"""Vendors' tokens: Kingfisher's offline rules, and well-known prefixes for tokens too short or odd for those."""
+
+import re
+import string
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from hardwon.secrets import values
+from hardwon.secrets.finding import Finding, Rule
+from hardwon.secrets.words import words
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+# Kingfisher checks lengths and checksums, and wants an AWS key's two halves together. A token that is cut short,
+# mistyped or alone is still mostly a secret.
+_PREFIXES = {
+    "a GitHub token": "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
+    "a GitLab token": "glpat- glrt- gldt- glptt-",
+    "a Slack token": "xoxb- xoxp- xoxa- xoxs- xoxr- xapp-",
+    "a Slack webhook": "hooks.slack.com/services/",
+    "a Discord webhook": "discord.com/api/webhooks/ discordapp.com/api/webhooks/",
+    "a Stripe key": "sk_live_ sk_test_ rk_live_ rk_test_ whsec_",
+    "an Anthropic key": "sk-ant-",
+    "an API key": "sk- gsk_ xai- pplx- SG. shpat_ dop_v1_ lin_api_ glsa_ dckr_pat_ tskey- sntrys_",
+    "an AWS key": "AKIA ASIA",
+    "a Google key": "AIza GOCSPX- ya29.",
+    "a Hugging Face token": "hf_",
+    "a package registry's token": "npm_ pypi-",
+    "a Vault token": "hvs. hvb.",
+    "a JSON Web Token": "eyJhbGci eyJ0eXAi eyJraWQi",
+}
+_KINDS = {prefix: kind for kind, prefixes in _PREFIXES.items() for prefix in prefixes.split()}
+_STARTS_WORD = re.compile(r"(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=^-)", re.M)
+_BODY = re.compile(r"[\w-]{16,160}+(?:\.[\w-]{16,160}+)?|(?:[\w-]{8,24}/){1,2}[\w-]{16,160}", re.A)
+_REST = re.compile(r"(?:[\w-]|[./](?=[\w-]{12}))*+", re.A)
+_AWS_BODY = re.compile(r"[A-Z0-9]{16}(?![A-Za-z0-9])")
+
+# Our own rules know these better, or they find identifiers that are public by design.
+_IGNORED = re.compile(r"generic-|curl-|\.private-key|mongodb-connection|-password$|kubernetes-|-id\b|-pub|public-key")
+_TOKEN_BYTES = (string.ascii_letters + string.digits + "_+-").encode()
+_SHAPES = bytes(ord("a") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_SHORTEST = b"a" * 20
+_SPELLINGS = {
+    "github": "GitHub",
+    "gitlab": "GitLab",
+    "openai": "OpenAI",
+    "aws": "AWS",
+    "gcp": "Google",
+    "jwt": "JSON Web",
+}
+_loading = threading.Lock()
+
+
+@cache
+def _scanner() -> "Scanner":
+    from kingfisher_sdk import Scanner
+
+    # With no policy, the scanner pays no heed to `kingfisher:ignore` and its like.
+    return Scanner(base64=False)
+
+
+def warm_up() -> "Scanner":
+    """Load the vendors' rules now, rather than at the first text that could hold a token."""
+    with _loading:
+        return _scanner()
+
+
+def vendor_tokens(piece: str, offset: int) -> Iterator[Finding]:
+    """The tokens in a piece of text that begins at `offset`."""
+    # One byte for each character keeps the offsets, and NULs would make the scanner guess at UTF-16.
+    data = piece.encode("ascii", "replace").replace(b"\0", b" ")
+    if _SHORTEST not in data.translate(_SHAPES):
+        return
+    for found in warm_up().scan(data):
+        if not found.visible or _IGNORED.search(found.rule_id):
+            continue
+        start, end = found.location["start_offset"], found.location["end_offset"]
+        value = piece[start:end]
+        if not values.is_stand_in(value) and not values.is_code(value) and _is_named(value, piece, start):
+            vendor = re.split(r"[-.]", re.sub(r"^\w+\.(?:secrets/)?", "", found.rule_id))[0]
+            name = _SPELLINGS.get(vendor, vendor.capitalize())
+            yield Finding(offset + start, offset + end, f"{'an' if name[0] in 'AEIO' else 'a'} {name} token")
+
+
+def _is_named(value: str, piece: str, start: int) -> bool:
+    """A vendor's name near a commit hash or a UUID does not make it a token."""
+    return not values.is_digest(value) or bool(re.search(r"(?i)key|token|secret", piece[max(0, start - 40) : start]))
+
+
+def _prefixed(text: str, start: int, end: int) -> Iterator[Finding]:
+    prefix = text[start:end]
+    if prefix not in _KINDS or not _STARTS_WORD.match(text, start):
+        return
+    aws = prefix in ("AKIA", "ASIA")
+    body = (_AWS_BODY if aws else _BODY).match(text, end)
+    if not body or (prefix.startswith("eyJ") and "." not in body[0]) or values.is_stand_in(body[0]):
+        return
+    unbroken = any(len(run) >= 20 and not run.isalpha() for run in re.split("[-_]", body[0]))
+    if (aws or unbroken or values.is_random(body[0].replace("/", ""))) and (rest := _REST.match(text, body.end())):
+        yield Finding(start, rest.end(), _KINDS[prefix])
+
+
+RULES: list[tuple[frozenset[str], Rule]] = [(words(" ".join(_KINDS).lower()), _prefixed)]
