@@ -53,6 +53,14 @@ def test_an_entry_comes_again_only_to_a_context_that_lacks_it(connected):
     assert RULE in edit(connected)[0]
 
 
+def test_a_resumed_session_is_briefed_again_only_if_the_base_has_changed(connected, team):
+    connected.hook("SessionStart", source="startup")
+
+    assert connected.hook("SessionStart", source="resume") == ("", "")
+    team.write("Ports")
+    assert "Ports" in connected.hook("SessionStart", source="resume")[0]
+
+
 def test_parallel_tool_calls_get_an_entry_once_between_them(connected):
     with ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(lambda number: edit(connected, f"migrations/{number}.sql")[0], range(6)))

@@ -14,26 +14,30 @@ from tests.support.services import missing
 PROGRAMS = ROOT / "tests/node_modules/.bin"
 
 
+def offline_program(name):
+    if not (PROGRAMS / name).exists():
+        missing(f"{name} (`npm ci` in tests/)")
+    if not can_go_offline():
+        pytest.skip("the agent clients run only in a network namespace, which this system doesn't give")
+    return str(PROGRAMS / name)
+
+
 class Agent:
     """Subclasses give the command line, and the model's tool calls in their client's own terms."""
 
     def __init__(self, machine, model, url):
-        if not (PROGRAMS / self.program).exists():
-            missing(f"{self.name} (`npm ci` in tests/)")
-        if not can_go_offline():
-            pytest.skip("the agent clients run only in a network namespace, which this system doesn't give")
+        self.path = offline_program(self.program)
         self.machine, self.model = machine, model
         self.ports = [urlsplit(address).port for address in (model.url, url)]
 
-    def work(self, *steps, prompt="Carry on.", wrapper=(), options=(), **variables):
+    def work(self, *steps, prompt="Carry on.", then="Done.", wrapper=(), options=(), **variables):
         """One headless session. Returns as JSON the request that the model got before each step, and the last."""
         self.model.reset()
         self.model.answer(*steps)
-        self.model.default = "Done."
-        command = [*([HARDWON, *wrapper, "--"] if wrapper else []), str(PROGRAMS / self.program)]
+        self.model.default = then
+        command = [*([HARDWON, *wrapper, "--"] if wrapper else []), self.path]
         done = self.start([*command, *self.arguments, *options, prompt], **variables)
         assert done.returncode == 0, done.stdout + done.stderr
-        self.stderr = done.stderr
         return [json.dumps(request.body, ensure_ascii=False) for request in self.model.requests]
 
     def start(self, command, **variables):
@@ -44,6 +48,7 @@ class Agent:
 class ClaudeCode(Agent):
     name, program = "claude-code", "claude"
     arguments = ("--allowedTools=Bash,Write", "--print")
+    resuming = ("--continue",)
 
     @property
     def environment(self):
@@ -59,6 +64,12 @@ class ClaudeCode(Agent):
     def tool(self, name, **arguments):
         return ToolCall(f"mcp__hardwon__{name}", arguments)
 
+    def trust_hooks(self):
+        """It runs them as they are."""
+
+    def compact(self):
+        self.work(prompt="/compact", then="<summary>Some work was done.</summary>", options=self.resuming)
+
     def delegate(self, prompt):
         return ToolCall("Agent", {"description": "Look", "prompt": prompt, "subagent_type": "general-purpose"})
 
@@ -68,6 +79,7 @@ class Codex(Agent):
 
     name = program = "codex"
     arguments = ("exec", "--sandbox=danger-full-access")
+    resuming = ("resume", "--last")
     environment = {}
 
     def __init__(self, machine, model, url):
@@ -87,6 +99,16 @@ class Codex(Agent):
 
     def tool(self, name, **arguments):
         return self._call(f"mcp__hardwon__{name}", arguments)
+
+    def delegate(self, prompt):
+        return ToolCall("collaboration.spawn_agent", {"task_name": "look", "message": prompt, "fork_turns": "none"})
+
+    def trust_hooks(self):
+        """In place of a person's visit to /hooks. The only hooks here are those that the test set up."""
+        self.arguments = (*self.arguments, "--dangerously-bypass-hook-trust")
+
+    def compact(self):
+        self.work(options=["--config", "model_auto_compact_token_limit=1000", *self.resuming])
 
     def _call(self, name, argument):
         return ToolCall("exec", f"text(await tools.{name}({json.dumps(argument)}))")

@@ -2,6 +2,7 @@
 
 import os
 import time
+import zlib
 from threading import Thread
 
 from hardwon.client import ClientError, NotConnected, Unreachable
@@ -53,7 +54,9 @@ class Knowledge:
             self._release(known)
             raise
         self._take(answer["entryIds"])
-        return f"{answer['text']}\n{recalled}".strip()
+        # A resumed session still holds its briefing, and needs another only if the base has changed.
+        news = self._session.take(f"briefing-{zlib.crc32(answer['text'].encode(errors='replace'))}")
+        return f"{answer['text'] * news}\n{recalled}".strip()
 
     def _recall(self, situation: "dict[str, Any]", room: int) -> tuple[str, list[str]]:
         known = self._session.marks("entry-")
