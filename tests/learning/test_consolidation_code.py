@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.api import refusal
 from tests.support.git import Repository, git_host
+from tests.support.mcp_clients import finding, write_stateless
 from tests.support.team import SECRET, Team
 from tests.support.tidying import active_titles, ai_entries, anchors, noted, plan, shown
 
@@ -220,3 +221,10 @@ def test_local_paths_and_private_addresses_need_the_operators_allowance(learning
 )
 def test_a_bad_anchor_is_refused(learning_team, anchor, code):
     assert refusal(learning_team.write, anchors=[anchor]).code == code
+
+
+def test_a_run_gives_an_anchor_with_its_write_tool(team):
+    write_stateless(team.run(), finding(anchorPath="config.py", anchorSnippet="RETRIES = 3"))
+    team.update_now()
+    [entry] = team.owner.entries()
+    assert [(it["snippet"], it["state"]) for it in anchors(team, entry)] == [("RETRIES = 3", "INTACT")]

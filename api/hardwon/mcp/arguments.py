@@ -9,7 +9,7 @@ from hardwon.accounts.actor import Actor
 from hardwon.core.errors import invalid
 from hardwon.core.kinds import EntryType, ScopeKind
 from hardwon.entries.drafts import Changes, Draft
-from hardwon.entries.models import Triggers, no_triggers
+from hardwon.entries.models import Anchor, Triggers, no_triggers
 from hardwon.entries.places import Target
 
 _UPPER = BeforeValidator(lambda value: value.upper().replace("IZATION", "ISATION") if isinstance(value, str) else value)
@@ -61,6 +61,8 @@ class Writing(Arguments):
     body: str | None = None
     trigger_paths: list[str] | None = None
     trigger_errors: list[str] | None = None
+    anchor_path: str | None = None
+    anchor_snippet: str = ""
     distinct_from: list[str] = []
     expected_version: int = 0
     upfront: bool | None = None
@@ -68,8 +70,10 @@ class Writing(Arguments):
 
     def changes(self, triggers: Triggers) -> Changes:
         """`triggers` are those that stay where none of their kind are given."""
+        anchor = self.anchor_path and Anchor(path=self.anchor_path, snippet=self.anchor_snippet, commit=None)
         return Changes(
             **self.model_dump(include={"type", "title", "description", "body", "upfront", "permanent"}),
+            anchors=[anchor] if anchor else None,
             triggers={
                 "paths": triggers["paths"] if self.trigger_paths is None else self.trigger_paths,
                 "errors": triggers["errors"] if self.trigger_errors is None else self.trigger_errors,
@@ -84,6 +88,8 @@ class Writing(Arguments):
 
     def assistants_target(self, actor: Actor) -> Target:
         """One of the scopes that the assistant's connection chose."""
+        if self.anchor_path:  # the form would not show it
+            raise invalid("Only a run gives an anchor. Leave it out.")
         kind = self.scope or (ScopeKind.SPACE if self.space else ScopeKind.PROJECT)
         if kind is ScopeKind.PROJECT and actor.project_id is None:
             raise invalid("This connection names no project. Use the scope organisation, or run `hardwon connect`.")

@@ -75,6 +75,8 @@ def _run_tools(actor: Actor) -> list[Tool]:
         type=_choice(["fact", "pitfall"], _TYPES),
         scope=_choice(scopes, f"{_IN_PROJECT} {_IN_TASK}" if actor.task_id else _IN_PROJECT),
         expectedVersion={"type": "integer", "description": "Only to update: the version you read"},
+        anchorPath=_string("A file that it depends on, from the repository's root"),
+        anchorSnippet=_string("The line there that would change if it stopped being true"),
     )
     change = {
         "name": _string(),

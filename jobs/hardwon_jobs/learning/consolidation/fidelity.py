@@ -34,8 +34,8 @@ _FILLER = frozenset(
     regex.findall(
         r"\w+",
         "the and for are was has have had been its this that these those with from into when which must should will "
-        "can does did you our all any each use used uses using not never always only also than then there they where what how "
-        "как для что это при или все",
+        "can does did you our all any each use used uses using not never always only also than then there they "
+        "where what how как для что это при или все",
     )
 )
 
