@@ -9,6 +9,8 @@ def test_the_tasks_entries_and_peoples_corrections_are_offered_as_proposals(team
     team.run(task).create("An agent's finding")
     team.write("A person's note", scope=scope("TASK", task))
     said = ["Add paging.", "Thanks, looks good", "No, never use offsets here.", "Никогда не правь миграции."]
+    log = "$ make\n" + "src/a.c:10:5: error: cannot find x_1, must declare it\n" * 4
+    team.add(task, lines(person("Hello"), person(log), person("Should it not page?")), "TRANSCRIPT")
     team.add(task, lines(*([person(text), agent("I must never guess.")] for text in said)), "TRANSCRIPT")
     card = team.finish(task, "REJECTED", "We page by cursor.")
     proposals = {each["title"]: each for each in team.proposals()}

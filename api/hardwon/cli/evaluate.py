@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 from rich.markup import escape
-from rich.table import Table
+from rich.table import Column, Table
 
 from hardwon.cli.output import AsJson, plain, print_json, say
 from hardwon.core.errors import invalid
@@ -41,8 +41,8 @@ def evaluate(
 
 
 def _report(model: str, results: Sequence[Result]) -> None:
-    table = Table("Case", title=escape(model), title_justify="left", box=None, pad_edge=False)
-    for heading in ("Lessons", "Entries", "Junk", "Traps", "Proposals", "Tokens in", "Tokens out"):
+    table = Table(Column("Case", overflow="fold"), title=escape(model), title_justify="left", box=None, pad_edge=False)
+    for heading in ("Lessons", "Entries", "Junk", "Traps", "Proposals", "Tokens\nin", "Tokens\nout"):
         table.add_column(heading, justify="right")
     for name, rows in [*((each.case, [each]) for each in results), ("All", results)]:
         total = totals(rows)

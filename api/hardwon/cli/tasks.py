@@ -12,13 +12,8 @@ from hardwon.client import ClientError
 from hardwon.client.lookup import find_task, space_ids
 from hardwon.client.repository import current_branch
 from hardwon.client.server import Server
+from hardwon.client.tasks import END, OPEN
 from hardwon.core.kinds import TaskOutcome
-
-PAYLOAD = "task { id key title outcome } userErrors { code message }"
-OPEN = f"mutation($input: TaskOpenInput!) {{ taskOpen(input: $input) {{ {PAYLOAD} }} }}"
-END = f"""mutation($id: ID!, $outcome: TaskOutcome!, $reason: String) {{
-  taskEnd(id: $id, outcome: $outcome, reason: $reason) {{ {PAYLOAD} }}
-}}"""
 
 task = typer.Typer(help="Open and end tasks.", no_args_is_help=True, rich_markup_mode=None)
 

@@ -8,15 +8,11 @@ from typing import Any
 
 from hardwon.client import ClientError
 from hardwon.client.server import Refused, Server
+from hardwon.client.tasks import END, OPEN
 from hardwon.core.errors import Refusal
 from hardwon.core.kinds import PassState, TaskOutcome
 from hardwon.work.transcripts import check_transcript
 
-_RESULT = "task { id } userErrors { code message }"
-_OPEN = f"mutation($input: TaskOpenInput!) {{ taskOpen(input: $input) {{ {_RESULT} }} }}"
-_END = f"""mutation($id: ID!, $outcome: TaskOutcome!, $reason: String) {{
-  taskEnd(id: $id, outcome: $outcome, reason: $reason) {{ {_RESULT} }}
-}}"""
 _VIEWER = "{ viewer { kind organisation { passesEnabled aiWritesEnabled } } }"
 _PROGRESS = """query($project: ID!, $task: ID!) {
   boundaries(projectId: $project, taskId: $task, first: 1) { nodes { state } }
@@ -51,7 +47,7 @@ def learn_from(
     if not all(viewer["organisation"].values()):
         raise ClientError(_OFF)
     details = {"projectId": project_id, "key": f"learn-{uuid.uuid4().hex[:12]}", "title": title}
-    task_id = server.mutate(_OPEN, input=details)["task"]["id"]
+    task_id = server.mutate(OPEN, input=details)["task"]["id"]
     for file in files:
         progress(f"Sending {file}")
         with file.open("rb") as content:
@@ -59,7 +55,7 @@ def learn_from(
                 server.upload(f"/api/tasks/{task_id}/transcripts", content)
             except Refused as refused:
                 raise ClientError(f"{file}: {refused}") from None
-    server.mutate(_END, id=task_id, outcome=outcome, reason=reason)
+    server.mutate(END, id=task_id, outcome=outcome, reason=reason)
     pass_id = _follow(server, project_id, task_id, progress)
     # Only people see proposals.
     proposals = server.query(_PROPOSALS, id=pass_id)["proposals"]["nodes"] if viewer["kind"] == "PERSON" else []

@@ -17,16 +17,22 @@ _STRONG = re.compile(
     re.IGNORECASE,
 )
 _WEAK = re.compile(r"\b(?:not|but|actually|should|only|because|since|prefer|avoid|не|nicht|pas)\b", re.IGNORECASE)
+_MACHINE_MADE = re.compile(r"[\d=/\\\[\]{}$|:_<>]")
 _WORTH_OFFERING = 2
 _LOOKED_AT = 600
 
 
 def correction_weight(text: str) -> int:
     start = text[:_LOOKED_AT]
-    return 2 * min(3, len(_STRONG.findall(start))) + min(2, len(_WEAK.findall(start))) - text.endswith("?")
+    if start.count("\n") > 2 and len(_MACHINE_MADE.findall(start)) > len(start) / 15:
+        start = start.partition("\n")[0]  # errors in a pasted log say "cannot" and "must" too
+    strong = min(3, len(_STRONG.findall(start)))
+    asks = 0 if not text.endswith(("?", "？")) else 1 if strong else 4
+    return 2 * strong + min(2, len(_WEAK.findall(start))) - asks
 
 
 def strongest_corrections(excerpts: Iterable["Excerpt"], count: int) -> list["Excerpt"]:
-    distinct = {each.text.casefold(): each for each in excerpts if each.correction >= _WORTH_OFFERING}
+    # By how they start, since people send a message again with a little added.
+    distinct = {each.text[:80].casefold(): each for each in excerpts if each.correction >= _WORTH_OFFERING}
     strongest = sorted(distinct.values(), key=lambda each: (-each.correction, -each.number))[:count]
     return sorted(strongest, key=lambda each: each.number)

@@ -14,6 +14,7 @@ from hardwon_jobs.learning.digest.excerpts import Excerpt, Rank
 _ALLOWANCES = {Rank.ROUTINE: 600, Rank.DIFF: 4_000}
 _REPEATS_KEPT = 3
 _SHORT = 40  # "yes" means something else each time
+_WHO = {Speaker.PERSON: "people", Speaker.AGENT: "agents", Speaker.TOOL: "tools", Speaker.OUTSIDER: "outsiders"}
 _DIGITS = re.compile(r"\d+")
 
 
@@ -34,7 +35,7 @@ class Digest:
     def note(self) -> str | None:
         """For the card: what the model never saw."""
         counts = ", ".join(f"{count:,} {what}" for what, count in self.left_out.items())
-        return f"Left out of what the model read, counted in excerpts: {counts}." if counts else None
+        return f"Left out of the excerpts that the model read: {counts}." if counts else None
 
 
 def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
@@ -44,9 +45,9 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
     chosen = []
     for rank, excerpt in sorted(_ranked(excerpts, left_out), key=_precedence):
         if excerpt.tokens > allowances.get(rank, excerpt.tokens):
-            left_out["of tool calls that worked" if rank is Rank.ROUTINE else "of diffs"] += 1
+            left_out["from routine tool calls" if rank is Rank.ROUTINE else "from diffs"] += 1
         elif excerpt.tokens > min(budget, room):
-            left_out[f"by the {excerpt.speaker.lower()} (over the token cap)"] += 1
+            left_out[f"from {_WHO[excerpt.speaker]} (over the token cap)"] += 1
         else:
             chosen.append(excerpt)
             budget -= excerpt.tokens
