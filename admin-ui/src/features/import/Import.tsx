@@ -1,0 +1,157 @@
+// Drop files or a repository, see what would come in, then import it.
+import { Checkbox, NativeSelect, Progress, Text } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { useQuery } from "urql";
+import { refresh } from "@/graphql/client";
+import { ImportTargetsDocument } from "@/graphql/generated";
+import { useProject } from "@/shell/session";
+import { Action, needsEditor } from "@/ui/Action";
+import { plural } from "@/ui/format";
+import { Page } from "@/ui/Page";
+import { Callout, Problem } from "@/ui/states";
+import { DropZone } from "./DropZone";
+import type { Dropped } from "./dropped";
+import classes from "./import.module.css";
+import { changes, Preview, tally } from "./Preview";
+import { apply, type Report, type Row, readFiles, type Scope } from "./requests";
+
+type Choice = { dropped: Dropped[]; all: boolean; target: string };
+type Shown = Choice & { rows: Row[]; imported: boolean };
+
+export function Import() {
+  const project = useProject();
+  const [{ data }] = useQuery({ query: ImportTargetsDocument });
+  const [shown, setShown] = useState<Shown>();
+  const [except, setExcept] = useState<ReadonlySet<string>>(new Set());
+  const [progress, setProgress] = useState<{ label: string; percent: number }>();
+  const [problem, setProblem] = useState<string>();
+
+  const step = (label: string): Report => {
+    setProgress({ label, percent: 0 });
+    return (done, total) => setProgress({ label, percent: (100 * done) / total });
+  };
+
+  async function attempt(work: () => Promise<Shown>, advice = "") {
+    setProblem(undefined);
+    try {
+      setShown(await work());
+      setExcept(new Set());
+    } catch (error) {
+      setProblem(`${(error as Error).message} ${advice}`);
+    }
+    setProgress(undefined);
+  }
+
+  const preview = (choice: Omit<Choice, "dropped"> & { dropped: Dropped[] | Promise<Dropped[]> }) =>
+    attempt(async () => {
+      const reading = step("Reading files");
+      const dropped = await choice.dropped;
+      const read = await readFiles(dropped, choice.all, reading);
+      const rows = await apply(read, scopeOf(choice.target), true, new Set(), step("Comparing with the base"));
+      return { ...choice, dropped, rows, imported: false };
+    });
+
+  const confirm = (choice: Shown) =>
+    attempt(async () => {
+      const rows = await apply(choice.rows, scopeOf(choice.target), false, except, step("Importing")).finally(refresh);
+      return { ...choice, rows, imported: true };
+    }, "Some entries may have come in. Importing again adds only the rest.");
+
+  const count = shown?.rows.filter((row) => changes(row) && !except.has(row.id)).length ?? 0;
+  const pending = shown && !shown.imported ? shown : undefined;
+  return (
+    <Page
+      title="Import"
+      width="full"
+      actions={
+        shown && (
+          <>
+            <Action unavailable={progress?.label} onClick={() => setShown(undefined)}>
+              Choose other files
+            </Action>
+            {pending && (
+              <Action
+                primary
+                unavailable={progress?.label ?? (count ? null : "Nothing here is new or changed.")}
+                onClick={() => confirm(pending)}
+              >
+                {`Import ${plural(count, "entry", "entries")}`}
+              </Action>
+            )}
+          </>
+        )
+      }
+      toolbar={
+        pending && (
+          <>
+            <NativeSelect
+              aria-label="Import into"
+              disabled={!!progress}
+              value={pending.target}
+              onChange={(event) => preview({ ...pending, target: event.currentTarget.value })}
+              data={[
+                { value: `PROJECT ${project.id}`, label: `Into the project ${project.name}` },
+                ...(data?.spaces.nodes ?? []).map(({ id, name }) => ({
+                  value: `SPACE ${id}`,
+                  label: `Into the space ${name}`,
+                })),
+                { value: "ORGANISATION", label: "Into the organisation" },
+              ]}
+            />
+            {pending.dropped.some(({ path }) => path.includes("/")) && (
+              <Checkbox
+                label="Import all Markdown and CSV files"
+                disabled={!!progress}
+                checked={pending.all}
+                onChange={(event) => preview({ ...pending, all: event.currentTarget.checked })}
+              />
+            )}
+            <Text c="dimmed" ml="auto">
+              {tally(pending.rows, except)}.{!progress && " Nothing is saved yet."}
+            </Text>
+          </>
+        )
+      }
+    >
+      <div className={classes.notices} role="status">
+        {progress && (
+          <div>
+            <Text c="dimmed">{progress.label}…</Text>
+            <Progress value={progress.percent} aria-label={progress.label} />
+          </div>
+        )}
+        {problem && <Problem errors={[{ message: problem }]} />}
+        {shown?.imported && (
+          <Callout tone="good" title="Imported" action={<Onward project={project.key} rows={shown.rows} />}>
+            {tally(shown.rows, except)}.
+          </Callout>
+        )}
+      </div>
+      {shown ? (
+        <Preview rows={shown.rows} except={except} onExcept={pending && !progress ? setExcept : undefined} />
+      ) : (
+        <DropZone
+          unavailable={progress?.label ?? needsEditor(project.viewerCanEdit)}
+          onFiles={(dropped) => preview({ dropped, all: false, target: `PROJECT ${project.id}` })}
+        />
+      )}
+    </Page>
+  );
+}
+
+function scopeOf(target: string) {
+  const [kind, id] = target.split(" ");
+  return { kind, id } as Scope;
+}
+
+function Onward({ project, rows }: { project: string; rows: Row[] }) {
+  return (
+    <>
+      <Link to="/p/$project/entries" params={{ project }}>
+        See the entries
+      </Link>
+      {rows.some(({ outcome }) => outcome === "PROPOSED") && <Link to="/inbox">Review the proposals</Link>}
+    </>
+  );
+}
