@@ -1,6 +1,17 @@
 // Where one can go. The sidebar, the palette and the shortcuts are all made from these lists.
 import type { LinkProps } from "@tanstack/react-router";
-import { BookOpen, Eye, House, Inbox, ListChecks, type LucideIcon, RefreshCw, Settings, Sparkles } from "lucide-react";
+import {
+  BookOpen,
+  Eye,
+  FileUp,
+  House,
+  Inbox,
+  ListChecks,
+  type LucideIcon,
+  RefreshCw,
+  Settings,
+  Sparkles,
+} from "lucide-react";
 import { useInboxCount } from "@/features/inbox/useInboxCount";
 
 export type Destination = {
@@ -23,6 +34,7 @@ export const inProject: Destination[] = [
   { label: "Passes", to: "/p/$project/passes", icon: RefreshCw, keys: "g p" },
   { label: "Tasks", to: "/p/$project/tasks", icon: ListChecks, keys: "g t" },
   { label: "What the agent sees", to: "/p/$project/briefing", icon: Eye, keys: "g b" },
+  { label: "Import", to: "/p/$project/import", icon: FileUp },
 ];
 
 export const inOrganisation: Destination[] = [{ label: "Settings", to: "/settings", icon: Settings, keys: "g s" }];
