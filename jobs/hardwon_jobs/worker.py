@@ -35,7 +35,6 @@ def _worker() -> Worker:
         job_timeout=_JOB_SECONDS,
         poll_delay=0.05,
         keep_result=0,
-        retry_jobs=False,
         health_check_interval=10,
         log_results=False,
     )
@@ -56,7 +55,7 @@ async def working() -> AsyncIterator[None]:
                 log.warning("Lost Redis, and will try again: %s", error)
             finally:
                 jobs.difference_update([job for job in jobs if job.done()])
-                jobs.update(worker.job_tasks.values())
+                jobs.update(worker.tasks.values())
             await asyncio.sleep(1)
 
     try:
