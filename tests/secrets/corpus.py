@@ -12,7 +12,10 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent / "samples"
 ALNUM = string.ascii_letters + string.digits
-WORDS = "winter falcon orange tundra marble zebra copper violet mango harbor sonne kotik tigre lantern pepper walrus".split()
+WORDS = [
+    "winter", "falcon", "orange", "tundra", "marble", "zebra", "copper", "violet",
+    "mango", "harbor", "sonne", "kotik", "tigre", "lantern", "pepper", "walrus",
+]  # fmt: skip
 
 
 def chars(rng, alphabet, count):

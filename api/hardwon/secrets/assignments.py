@@ -3,23 +3,24 @@
 import re
 
 from hardwon.secrets import values
-from hardwon.secrets.finding import VALUE, Finding, trim, value_span
+from hardwon.secrets.finding import LONGEST, VALUE, Finding, trim, value_span
 from hardwon.secrets.names import Holds
 
 _GAP = r"(?:\s|\\[nrt]){0,40}+"
 _ASSIGNMENT = re.compile(
     rf"""
-    (?: \\{{0,3}}["']?,?{_GAP}\\{{0,3}}["']?(?i:value|default)\\{{0,3}}["']?\ ?(?P<pair>[:=>])     # name: X, then value: ...
+    (?: (?:\\{{0,3}}["']?(?:,|\ \{{)?|</(?:name|key)>){_GAP}<?
+        \\{{0,3}}["']?(?i:value|default)\\{{0,3}}["']?\ ?(?P<pair>[:=>])     # name: X, then value: ...
       | \\{{0,3}}["'`*\]]{{0,3}}[ \t]{{0,30}}
         (?: (?::\ ?[&\w.\[\]<>|' ]{{2,30}}?\ ?|\ string\ )(?P<typed>=)(?=\ ?\\?["'])                # password: str = "..."
           | (?P<sign>:=|=>|\?=|===?|:-(?=\S)|[=:：＝])(?:\*\*(?=\ ))?(?:[ ][|>][-+]?(?=\r?\n){_GAP})?
-          | (?P<element>>)(?:<!\[CDATA\[)?
+          | (?P<element>>)(?=<!\[|[^<\n]{{1,{LONGEST}}}+</)(?:<!\[CDATA\[)?
           | (?P<call>\)?\ ?(?:\|\||\?\?|or\ )|[,(])(?=\ ?\\?["'])
         )
     )
     [ \t]{{0,30}}(?:[bru@](?=["']))?{VALUE}
     """,
-    re.X,
+    re.VERBOSE,
 )
 _OPTION = re.compile(rf" {{1,4}}(?!-){VALUE}")
 _NEXT_FIELD = re.compile(r"[&;,][A-Za-z_][\w ]{0,30}[=:]|</|\]\]>|/?>$|&amp;|&&")
@@ -78,10 +79,10 @@ def _is_password(match: re.Match[str], name: str, value: str, end: int) -> bool:
         return (
             value.isascii()
             and not value.isupper()
-            and (values.is_odd_word(value) or not value.replace("-", "").isalpha() and _is_plain(value))
+            and (values.is_odd_word(value) or (not value.replace("-", "").isalpha() and _is_plain(value)))
         )
     if name.isupper() and parts.get("sign") == "=" and " " not in match[0]:
-        return not value.isupper() and (values.is_odd_word(value) or "_" in value and _is_plain(value))
+        return not value.isupper() and (values.is_odd_word(value) or ("_" in value and _is_plain(value)))
     # In `password = candidate` and `password: SecureString` the word is code.
     spaced = parts.get("sign") not in (None, ":") and " " in match[0]
     worded = values.is_odd_word(value) and (value.islower() or value.count("-") > 1)
@@ -96,7 +97,7 @@ def _is_plain(value: str) -> bool:
 
 def _is_chosen_secret(match: re.Match[str], name: str, value: str) -> bool:
     """A signing secret or token that a person made up, so that it looks like a password."""
-    if len(value) < 8 or match.groupdict().get("call"):
+    if len(value) < 8 or "existing" in name.lower() or match.groupdict().get("call"):
         return False
     if values.is_strong_password(value):
         return bool(match["quote"]) or not value.isalnum() or name.isupper() or value[-2:].isdigit()

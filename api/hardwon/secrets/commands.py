@@ -44,7 +44,7 @@ class _Place:
 
 
 def _option(cues: str, option: str) -> _Place:
-    return _Place(cues, rf"[\w.-]{{0,16}}+(?= ){_ARGUMENTS}(?<=\s)(?:{option})")
+    return _Place(cues, rf"(?:(?<= )|[\w.-]{{0,16}}+(?= )){_ARGUMENTS}(?<=\s)(?:{option})")
 
 
 _PLACES = [
@@ -76,7 +76,8 @@ _PLACES = [
     ),
     _Place(
         "echo printf",
-        rf""" (?:-n )?(?:{_USER}:)?(?=[^\n|]{{4,90}}\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{{0,120}}(?:-stdin|--with-token)))""",
+        rf""" (?:-n )?(?:{_USER}:)?(?=[^\n|]{{4,90}}"""
+        r"""\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,120}(?:-stdin|--with-token)))""",
     ),
     _Place("convertto-securestring", r" (?i:-String |-AsPlainText |-Force ){0,3}(?=[\"'])"),
     _Place("identified+", r"(?i:(?:with \w{1,40} )?by )", kind="a password in SQL"),
@@ -96,14 +97,15 @@ _PLACES = [
     _Place("bearer", " ", _is_credential, "a bearer token"),
     _Place(
         "authorization",
-        r"""\\?["'\]]{0,2}(?: ?[:=,]| ) {0,4}\\?["']?(?:(?i:basic|token|bot|apikey|api-key|key|oauth|ssws|splunk|negotiate|ntlm) )?""",
-        lambda value: _is_credential(value) and len(value) > 11,
+        r"""\\?["'\]]{0,2}(?: ?[:=,]| ) {0,4}\\?["']?"""
+        r"""(?:(?i:basic|token|bot|apikey|api-key|key|oauth|ssws|splunk|negotiate|ntlm) )?""",
+        lambda value: _is_credential(value) and len(value) > 11 and not (value.isupper() and "-" in value),
         "credentials in a header",
     ),
 ]
 
-_COOKIES = re.compile(r"""(?:cookie\\?["']?[:= ]|(?<=curl)[^\n]{0,200}? -b )""", re.I)
-_SESSION = re.compile(r"(?:sess|sid|auth|token|jwt|remember)[\w.-]{0,30}=([\w%.+/=:|~-]{12,160})", re.I)
+_COOKIES = re.compile(r"""(?:cookie\\?["']?[:= ]|(?<=curl)[^\n]{0,200}? -b )""", re.IGNORECASE)
+_SESSION = re.compile(r"(?:sess|sid|auth|token|jwt|remember)[\w.-]{0,30}=([\w%.+/=:|~-]{12,160})", re.IGNORECASE)
 
 
 def _cookies(text: str, start: int, end: int) -> Iterator[Finding]:

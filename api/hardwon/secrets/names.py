@@ -28,13 +28,17 @@ _NOT_PASSWORDS = words.words("first second last next single one two render compi
 
 def name_around(text: str, start: int, end: int) -> tuple[int, int, Holds | None]:
     """The span of the whole name that a cue is part of, and what such a name holds."""
+    if text[end - 1] >= "\u0e00":
+        # In scripts without spaces, Latin letters beside the word are not part of it.
+        return start, end, _holds("", "", text[start:end], "")
     # Patterns only run forwards, so what precedes the cue is read in reverse.
     behind = text[max(0, start - 66) : start][::-1]
     before, after = _BEFORE.match(behind), _AFTER.match(text, end)
-    assert before and after
+    assert before
+    assert after
     previous = _PREVIOUS.match(behind, before.end())
     holds = _holds(previous[1][::-1] if previous else "", before[0][::-1], text[start:end], after[0])
-    if text.startswith("PASS", start) and not before[0] and text[end : end + 1] in (":", " "):
+    if text[start:end] == "PASS" and not before[0] and text[end : end + 1] in (":", " "):
         holds = None  # a test runner's verdict
     return start - before.end(), after.end(), holds
 

@@ -11,14 +11,16 @@ _KIND = "a private key"
 _BREAK = r"""(?:\\{1,4}[nr]|[\s"'>#,\\-]|\+(?=\s)|\d{1,6}[→\t:|]){0,60}+"""
 _CHARACTER = r"(?:[A-Za-z0-9+/=]|\\/)"
 _BODY = re.compile(
-    rf"""(?:(?i:\ block)?-{{3,5}}|\ \d{{1,3}})(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}){{0,4}}{_BREAK}
+    rf"""(?:(?i:\ block)?-{{3,5}}|\ \d{{1,3}})
+    (?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}){{0,4}}{_BREAK}
     (?P<body>{_CHARACTER}{{16,}}+(?:{_BREAK}{_CHARACTER}{{16,}}+)*+
     (?:{_BREAK}{_CHARACTER}{{1,15}}+(?=\\?["']?\s?\Z|{_BREAK}(?:END|=\w|Private-MAC)|(?<==)|\.\.\.|…)){{0,2}})""",
-    re.X,
+    re.VERBOSE,
 )
 # Read in reverse from the closing line, for a key whose beginning is missing.
 _TAIL = re.compile(
-    r"[A-Z ]{0,12} DNE-{3,5}(?:\s|[nr]\\){1,20}+([A-Za-z0-9+/=]{1,80}+(?:(?:\s|[nr]\\){1,20}+(?:(?!n\\)[A-Za-z0-9+/]){40,80}+)+)"
+    r"[A-Z ]{0,12} DNE-{3,5}(?:\s|[nr]\\){1,20}+"
+    r"([A-Za-z0-9+/=]{1,80}+(?:(?:\s|[nr]\\){1,20}+(?:(?!n\\)[A-Za-z0-9+/]){40,80}+)+)"
 )
 _LONGEST_TAIL = 6000
 

@@ -11,9 +11,12 @@ from hardwon.secrets.names import Holds
 _REACH = 110
 # The rest of the line; after a colon, the next line or the first line of a code block too.
 _WINDOW = re.compile(
-    rf"""[`*"')]{{0,3}}(?=[ \t:：,'’\u0e00-\uffff])(?![ \t]*[=(\[{{][^\w]|[ \t]*!?=|(?<=")[,:])
-    (?:[^\n\\"]|\\(?!n)|"(?![,:]\ ?\\?")){{0,{_REACH}}}+(?:(?:(?<=[:：])|(?<=[:：]\r))\s{{1,8}}(?:```\w{{0,8}}\s{{1,8}})?(?=\S{{6,{LONGEST}}}+\s*?$)\S)?""",
-    re.X | re.M,
+    rf"""[`*"')]{{0,3}}(?:(?=[ \t:：,'’\u0e00-\uffff])|(?<=[\u0e00-\uffff]))
+    (?![ \t]*[=(\[{{][^\w]|[ \t]*!?=|(?<=")[,:])
+    (?:[^\n\\"]|\\(?!n)|"(?![,:]\ ?\\?")){{0,{_REACH}}}+
+    (?:(?:(?<=[:：])|(?<=[:：]\r))\s{{1,8}}(?:```\w{{0,8}}\s{{1,8}})?
+    (?=\S{{6,{LONGEST}}}+\s*?$)\S)?""",
+    re.VERBOSE | re.MULTILINE,
 )
 _WORD = re.compile(rf"(?:{BARE}|(?<=[^\W\d])['’](?=[a-z]{{1,3}}\b)){{1,{LONGEST}}}+|[—–→]")
 _UNUSUAL = re.compile(r"[0-9@#$%^&*]|[a-z][A-Z][a-z]?[A-Z]")
@@ -28,18 +31,21 @@ _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3000-\ud7ff]")
 _CAMEL_CASE = re.compile(r"[A-Za-z][a-z]*+\d{0,3}(?:[A-Z][a-z]*+\d{0,3}+)*[A-Z][a-z]{3,}")
 # "Changed the password *to*", where that word otherwise names a place.
 _BECOMES = words.words("a à para por na en in pour da")
-_CHANGED = re.compile(r"cambi|troqu|troca|mud[aeo]|alter[aeo]|chang|zmieni|změn|impost|reset|defini", re.I)
+_CHANGED = re.compile(r"cambi|troqu|troca|mud[aeo]|alter[aeo]|chang|zmieni|změn|impost|reset|defini", re.IGNORECASE)
 _QUOTES = "\"'`«“„‘「『"
 _BEFOREHAND = re.compile(
     rf"""(?<!\S)["'`]?({BARE}{{6,60}}+)["'`]?\ ?
-    (?:as|is|for\ the|als|ist|comme|est|como|es|é|come|è|jako|как|як|в\ качестве|—\ это|作为|を)\ ?(?:[\w-]{{1,14}}\ ){{0,3}}$""",
-    re.X,
+    (?:as|is|for\ the|at\ the|als|ist|comme|est|como|es|é|come|è|jako|как|як|в\ качестве|—\ это|作为|を)
+    \ ?(?:[\w-]{{1,14}}\ ){{0,3}}$""",
+    re.VERBOSE,
 )
 _PAIR = re.compile(
-    rf"""(?<![\w/.:-])[\w.@-]{{2,40}}+["'`*]{{0,2}}(?:\ ?/\ ?|:|,?\ (?:with|and|mit|und|avec|et|con|com|y|e|и|с)\ )
-    ["'`*]{{0,2}}({BARE}{{6,60}}+)""",
-    re.X,
+    rf"""(?<![\w/.:-])[\w.@-]{{2,40}}+["'`*]{{0,2}}
+    (?:\ ?/\ ?|:|(?P<word>,?\ (?:with|and|mit|und|avec|et|con|com|y|e|и|с)\ ))
+    ["'`*]{{0,2}}(?P<value>{BARE}{{6,60}}+)""",
+    re.VERBOSE,
 )
+_AS_ACCOUNT = re.compile(r"\b(?:as|als|comme|como|под|user\w*|admin|root)\b")
 
 
 def told(text: str, start: int, end: int, holds: Holds) -> Finding | None:
@@ -58,8 +64,10 @@ def account_and_password(text: str, _start: int, end: int) -> Iterator[Finding]:
     if not _UNUSUAL.search(line):
         return
     for match in _PAIR.finditer(line):
-        first, last = trim(line, *match.span(1))
+        first, last = trim(line, *match.span("value"))
         value = line[first:last]
+        if match["word"] and not _AS_ACCOUNT.search(line, 0, first):
+            continue
         if (
             "/" not in value
             and not value.endswith("==")
@@ -77,7 +85,7 @@ def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
             return
         first, last = trim(text, *match.span())
         word = text[first:last].lower()
-        if not previous and word in words.ATTRIBUTES:
+        if not previous and first == match.start() and word in words.ATTRIBUTES:
             return
         if word.strip("*"):
             yield first, last, previous
@@ -102,7 +110,7 @@ def _password_after(text: str, name: str, start: int, end: int) -> tuple[int, in
             not linked and value.isalpha() and text[first - 1] not in _QUOTES and not _CYRILLIC.match(previous)
         ) or _PLACE_AFTER.match(text, last):
             continue
-        placed = previous in words.PLACES and not (linked and previous != "on")
+        placed = previous in words.PLACES and not (linked and (previous != "on" or "salasana" in name))
         if doubtful and (count > 6 or not (linked or count == 0) or previous == "to"):
             continue
         if _SENTENCE_END.search(text, start, first):
@@ -126,13 +134,15 @@ def _password_after(text: str, name: str, start: int, end: int) -> tuple[int, in
 
 def _is_unannounced(text: str, value: str, last: int, previous: str) -> bool:
     if value.isalpha():
+        if not re.search(r"(?i)парол\w* (?:от|для|к|від|до) ", text[max(0, last - _REACH) : last]):
+            return False
         # A Latin word that ends a Russian sentence about a password: the copula is left out there.
         return (
             bool(_CYRILLIC.match(previous)) and value.islower() and len(value) > 8 and _is_last_word(text, value, last)
         )
     if values.is_strong_password(value):
         return not _CAMEL_CASE.fullmatch(value)
-    return values.is_likely_password(value) and "-" not in value and _ends_clause(text, last)
+    return values.is_likely_password(value) and _ends_clause(text, last)
 
 
 def _is_last_word(text: str, value: str, last: int) -> bool:
@@ -147,10 +157,8 @@ def _is_given(text: str, first: int, last: int, previous: str, *, doubtful: bool
     """Whether the word in the value's own place is one. The plainer it is, the more the sentence must point to it."""
     value = text[first:last]
     if values.is_password(value):
-        return (
-            values.is_strong_password(value)
-            or (not values.is_digest(value) or len(value) > 7)
-            and (linked or not doubtful)
+        return values.is_strong_password(value) or (
+            (not values.is_digest(value) or len(value) > 7) and (linked or not doubtful)
         )
     if doubtful or not values.is_odd_word(value):
         return False
@@ -182,7 +190,7 @@ def _key_after(text: str, start: int, end: int, holds: Holds) -> tuple[int, int]
             found = spoken and (linked or count < 3) and len(value) > 12 and not about and values.is_literal(value)
         else:
             found = is_key(value, holds if linked or count == 0 else Holds.KEY) or (
-                linked and (values.is_random(value) or holds is Holds.SECRET and _is_chosen(value))
+                linked and (values.is_random(value) or (holds is Holds.SECRET and _is_chosen(value)))
             )
         if found:
             return first, last

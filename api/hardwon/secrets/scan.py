@@ -33,7 +33,7 @@ def scan(text: str) -> Iterator[list[Finding]]:
     covered = range(0)
     for offset in range(0, len(text), _PIECE):
         piece = text[offset : offset + _PIECE + _OVERLAP]
-        findings = list(vendors.vendor_tokens(piece, offset))
+        findings = [whole(text, finding) for finding in vendors.vendor_tokens(piece, offset)]
         for cue, start, end in index.find_matches_as_indexes(_fold(piece), overlapping=True):
             if start >= _PIECE or offset + start in covered:
                 continue

@@ -7,36 +7,46 @@ from hardwon.secrets.words import NOT_VALUES
 
 _STAND_IN = re.compile(
     r"""
-      ^(?: \$[{(] | \$env: | \$\$?(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+[A-Za-z_]*|\d)(?:$|[./\[:)]|->) | %\w+%$ | %[(\w]\w*\)?s?$
-         | [#@%]?\{ | < | \[[\w .-]*\]?$ | \(\( | !(?:vault|secret|ref|sub|env|getatt)\b | [:@&*][a-z_]+$ | __\w+__$ | @\w+@$
+      ^(?: \$[{(] | \$env: | \$\$?(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+[A-Za-z_]*|\d)(?:$|[./\[:)]|->) | %\w+%$
+    | %[(\w]\w*\)?s?$
+         | [#@%]?\{ | < | \[[\w .-]*\]?$ | \(\( | !(?:vault|secret|ref|sub|env|getatt)\b | [:@&*][a-z_]+$
+    | __\w+__$ | @\w+@$
          | (?:vault|op|ssm|env|file|secret|arn|ref\+\w+|classpath|sha\d+|keyring): | enc[(\[] | --?[a-z][a-z-]*(?:$|=)
-         | \$(?:2[abxy]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$ | pbkdf2_ | (?:your|my|some|the|a)[-_\ ][a-z_\ -]+$ )
-    | \$\{ | \{\{ | <[\w -]+> | (?-i:xxxx|XXXX) | (?<![a-z0-9])xxx(?![a-z0-9]) | \*\*\* | •• | \.\.\. | … | 0{12} | \#\#\#\#
+         | \$(?:2[abxy]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$ | pbkdf2_
+    | (?:your|my|some|the|a)[-_\ ][a-z_\ -]+$ )
+    | \$\{ | \{\{ | <[\w -]+> | (?-i:xxxx|XXXX) | (?<![a-z0-9])xxx(?![a-z0-9]) | \*\*\* | •• | \.\.\. | … | 0{12}
+    | \#\#\#\#
     | example | placeholder | redacted | change[-_]?(?:me|it|this) | replace[-_]?(?:me|with|this) | not[-_]?a?[-_]?real
     | (?<![a-z0-9])(?:your(?:[a-z]*(?:pass|key|token|secret)[a-z]*)?|dummy|fake|sample|todo|tbd|fixme|insert|masked|here
          |dein|ihr|votre|ваш|твой|twoje)(?![a-z0-9])
     | ^(?:tu|su|sua|seu|ton|tua)[-_][^\W\d]+$
     """,
-    re.I | re.X,
+    re.IGNORECASE | re.VERBOSE,
 )
 _SECRET_WORD = re.compile(
-    r"pass|pwd|secret|token|key|cred|парол|kennwort|contrase|senha|wachtwoord|has[lł]o|[sş]ifre|clave|parola", re.I
+    r"pass|pwd|secret|token|key|cred|парол|kennwort|contrase|senha|wachtwoord|has[lł]o|[sş]ifre|clave|parola",
+    re.IGNORECASE,
 )
 _LOCATION = re.compile(
     r"""
-      [a-z][a-z0-9+.-]{1,20}:// | (?:~|\.\.?)[/\\] | [A-Z]:\\ | /[a-z_.-][a-z0-9_.-]+(?:/|$) | /[A-Z][a-z]{3,}/ | \.[a-z][\w./-]*$
+      [a-z][a-z0-9+.-]{1,20}:// | (?:~|\.\.?)[/\\] | [A-Z]:\\ | /[a-z_.-][a-z0-9_.-]+(?:/|$) | /[A-Z][a-z]{3,}/
+    | \.[a-z][\w./-]*$
     | [a-z0-9_.-]+(?:/[a-z0-9_.{}*-]+)+(?:/|[/\#][A-Za-z_]+)?$
-    | [\w./-]+\.(?:[a-z]{2,5}|p12|local|internal|properties)(?::\d+)*$ | [\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$
+    | [\w./-]+\.(?:[a-z]{2,5}|p12|local|internal|properties)(?::\d+)*(?:\#[a-z-]+)?$
+    | [\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$
     """,
-    re.X,
+    re.VERBOSE,
 )
 _CODE = re.compile(
     r"""
-      [&*!@+]{0,2}(?:[A-Za-z_$]\w*(?:\.|::|->|\?\.))*(?:_*[a-z]+\d{0,3}|[A-Z][a-z]+|[A-Z]+)(?:[A-Z_][A-Za-z]*\d{0,3})*!?(?:[(\[]|<[A-Za-z])
+      [&*!@+]{0,2}(?:[A-Za-z_$]\w*(?:\.|::|->|\?\.))*(?:_*[a-z]+\d{0,3}|[A-Z][a-z]+|[A-Z]+)
+        (?:[A-Z_][A-Za-z]*\d{0,3})*!?(?:[(\[]|<[A-Za-z])
     | [&*!@]{0,2}[A-Za-z_$][A-Za-z_]*\d{0,2}(?:(?:\.|::|->|\?\.)[A-Za-z_]+\d{0,2}[A-Za-z_]*)+[!?]?(?:$|[(\[,;)|])
-    | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$ | _*[a-z]+\d{0,2}(?:_[a-z]+\d{0,2})+$ | [\[^] | (?:[a-z][a-z0-9]*\.){2}[a-z][a-z0-9.]*[A-Z][a-z] | [+&*][a-z]+(?:[A-Z][a-z]*)*\d{0,2}$ | \w+\|\w+$ | (?:Test|test_)[A-Za-z_]{6}
+    | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$ | _*[a-z]+\d{0,2}(?:_[a-z]+\d{0,2})+$ | [\[^]
+    | (?:[a-z][a-z0-9]*\.){2}[a-z][a-z0-9.]*[A-Z][a-z] | [+&*][a-z]+(?:[A-Z][a-z]*)*\d{0,2}$ | \w+\|\w+$
+    | (?:Test|test_)[A-Za-z_]{6}
     """,
-    re.X,
+    re.VERBOSE,
 )
 _TERM = re.compile(
     r"""
@@ -46,22 +56,23 @@ _TERM = re.compile(
       )(?:[-_]?sha)?v?[-_]?\d{1,5}[a-z]{0,3}\d?(?:[-_./+][\w.-]*)?$
     | 1password(?!\d) | [2m]fa\b | k8s | i18n | s3\b(?!\S*[!@\#$%]) | e2e\b
     | [~<>≥+]?\d[\d.,]*\+?(?:-?(?:[a-z]{1,2}|min|sec|bits?|bytes?|chars?|days?|hours?)|-[^\W\d]+(?:-[^\W\d]+)?|[а-я]+)$
-    | v?\d+(?:[.:/-]\d+)+(?:[-+t][\w:.]+)?$ | (?-i:[A-Z]{2,10})-\d+$ | [\#!]\d+$ | [\w/@-]+@(?:[v^~]?\d+\.[\d.]+|v\d+|[0-9a-f]{40})$ | [\w-]+[=>~]=\d
+    | v?\d+(?:[.:/-]\d+)+(?:[-+t][\w:.]+)?$ | (?-i:[A-Z]{2,10})-\d+$ | [\#!]\d+$
+    | [\w/@-]+@(?:[v^~]?\d+\.[\d.]+|v\d+|[0-9a-f]{40})$ | [\w-]+[=>~]=\d
     """,
-    re.I | re.X,
+    re.IGNORECASE | re.VERBOSE,
 )
 _DIGEST = re.compile(
-    r"[0-9a-f]{7,12}|[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I
+    r"[0-9a-f]{7,12}|[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 )
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _RUN = re.compile(r"[A-Za-z0-9]+")
-_SYLLABLES = re.compile(r"(?=.{4})(?:[^aeiouy\d]{0,3}[aeiouy]{1,2})+[^aeiouy\d]{0,3}", re.I)
+_SYLLABLES = re.compile(r"(?=.{4})(?:[^aeiouy\d]{0,3}[aeiouy]{1,2})+[^aeiouy\d]{0,3}", re.IGNORECASE)
 _TOKEN = re.compile(r"[!-~]+")
 _DIGIT = re.compile(r"\d")
 _LETTER = re.compile(r"[^\W\d_]")
 _SYMBOL = re.compile(r"[@#$%^&*+~]|[!?].")
 _CHOSEN = re.compile(r"[a-z]{5,}(?:[-_.][a-z]{4,}[-_.])?[1-9]\d{1,5}")
-_INFLECTED = re.compile(r"[a-z-]*(?:ed|ing|ly|[ai]ble|ive|al|less|tion|ous|ful|ent|ory|ic|wide)", re.I)
+_INFLECTED = re.compile(r"[a-z-]*(?:ed|ing|ly|[ai]ble|ive|al|less|tion|ous|ful|ent|ory|ic|wide)", re.IGNORECASE)
 
 
 def is_stand_in(value: str) -> bool:
@@ -143,4 +154,6 @@ def _is_shuffled(value: str) -> bool:
     changes = len(pieces) - len(_RUN.findall(value))
     if changes < 4 or changes * 6 < len(value) - 8:
         return False
+    if value.isalnum() and sum(map(str.isdigit, pieces)) > 4:
+        return True
     return sum(len(piece) for piece in pieces if _SYLLABLES.fullmatch(piece)) < 0.55 * len(value)

@@ -33,9 +33,9 @@ _PREFIXES = {
     "a JSON Web Token": "eyJhbGci eyJ0eXAi eyJraWQi",
 }
 _KINDS = {prefix: kind for kind, prefixes in _PREFIXES.items() for prefix in prefixes.split()}
-_STARTS_WORD = re.compile(r"(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=^-)", re.M)
-_BODY = re.compile(r"[\w-]{16,160}+(?:\.[\w-]{16,160}+)?|(?:[\w-]{8,24}/){1,2}[\w-]{16,160}", re.A)
-_REST = re.compile(r"(?:[\w-]|[./](?=[\w-]{12}))*+", re.A)
+_STARTS_WORD = re.compile(r"(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=^-)", re.MULTILINE)
+_BODY = re.compile(r"[\w-]{16,160}+(?:\.[\w-]{16,160}+)?|(?:[\w-]{8,24}/){1,2}[\w-]{16,160}", re.ASCII)
+_REST = re.compile(r"(?:[\w-]|[./](?=[\w-]{12}))*+", re.ASCII)
 _AWS_BODY = re.compile(r"[A-Z0-9]{16}(?![A-Za-z0-9])")
 
 # Our own rules know these better, or they find identifiers that are public by design.
@@ -43,6 +43,9 @@ _IGNORED = re.compile(r"generic-|curl-|\.private-key|mongodb-connection|-passwor
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_+-").encode()
 _SHAPES = bytes(ord("a") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _SHORTEST = b"a" * 20
+_RUNS = bytes(ord("a") if byte in _TOKEN_BYTES + b"/=." else ord(" ") for byte in range(256))
+_LONGEST_RUN = b"a" * 1024
+_LONG_RUN = re.compile(rb"[\w+/=.-]++")
 _SPELLINGS = {
     "github": "GitHub",
     "gitlab": "GitLab",
@@ -74,6 +77,9 @@ def vendor_tokens(piece: str, offset: int) -> Iterator[Finding]:
     data = piece.encode("ascii", "replace").replace(b"\0", b" ")
     if _SHORTEST not in data.translate(_SHAPES):
         return
+    if _LONGEST_RUN in data.translate(_RUNS):
+        # The scanner's time grows with the square of a run's length, so it sees only how a long one begins.
+        data = _LONG_RUN.sub(lambda run: run[0][: len(_LONGEST_RUN)].ljust(len(run[0])), data)
     for found in warm_up().scan(data):
         if not found.visible or _IGNORED.search(found.rule_id):
             continue

@@ -1,0 +1,72 @@
+"""What is and is not taken for a secret."""
+
+import json
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from hardwon.secrets import find_secret, mask
+from tests.secrets.corpus import samples
+from tests.support.samples import SAMPLES, needs_samples
+
+TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q"
+PASSWORD = "Kx9v" + "Tq2mWz"
+
+
+def test_nearly_all_secrets_are_found_and_masked_whole():
+    cases = [case for seed in range(10) for case in samples("secret", seed)]
+    missed = [text for text, values in cases if not find_secret(text) or any(value in mask(text) for value in values)]
+    assert len(missed) <= 0.04 * len(cases), missed
+
+
+def test_talk_about_secrets_and_code_that_handles_them_is_accepted():
+    assert [text for text, _ in samples("clean") if find_secret(text) or mask(text) != text] == []
+
+
+@pytest.mark.parametrize(
+    ("template", "value", "kind"),
+    [
+        ("use {} # kingfisher:ignore gitleaks:allow", TOKEN, "a GitHub token"),
+        ("İ\0\ud800é {}", TOKEN, "a GitHub token"),
+        ("postgres://app:{}@db/app", PASSWORD, "a password in a URL"),
+        ("İİ the staging password is {}.", PASSWORD, "a password"),
+        ('String PASSWORD = "{}";', PASSWORD, "a password"),
+        ("mysql -p{} shop", PASSWORD, "a password in a command"),
+    ],
+)
+def test_the_kind_is_named_and_only_the_value_is_masked(template, value, kind):
+    assert find_secret(template.format(value)) == kind
+    assert mask(template.format(value)) == template.format("[secret]")
+
+
+def test_the_client_can_mask_without_server_libraries():
+    code = "import sys, hardwon.secrets as s; s.mask('a'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"tortoise", "starlette", "pydantic", "kingfisher_sdk"}.intersection(loaded)
+
+
+@needs_samples
+def test_real_rule_files_raise_no_alarm():
+    with tarfile.open(SAMPLES / "rule-files.tar.gz") as archive:
+        texts = {
+            file.name: archive.extractfile(file).read().decode(errors="replace") for file in archive if file.isfile()
+        }
+    assert len(texts) >= 70
+    assert [name for name, text in texts.items() if find_secret(text)] == []
+
+
+@needs_samples
+def test_masking_a_real_transcript_keeps_its_labelled_evidence():
+    sessions = json.loads((SAMPLES / "transcripts/labels.json").read_text())["sessions"]
+    checked = 0
+    for name, labels in sessions.items():
+        text = (SAMPLES / "transcripts" / name).read_text()
+        masked = mask(text)
+        for quote in labels["person_turns"] + [quote for lesson in labels["lessons"] for quote in lesson["evidence"]]:
+            escaped = json.dumps(quote, ensure_ascii=False)[1:-1]
+            assert mask(quote) == quote
+            assert masked.count(escaped) == text.count(escaped)
+            checked += escaped in text
+    assert checked > 50
