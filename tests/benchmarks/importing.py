@@ -1,4 +1,4 @@
-"""Times import and export at two sizes: `python -m tests.benchmarks.importing [--postgres] [SIZE...]`."""
+"""Times import and export at two sizes: `python -m tests.benchmarks.importing [--postgres] [--vectors] [SIZE...]`."""
 
 import argparse
 import csv
@@ -8,6 +8,8 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+
+import psutil
 
 from tests.support.deployment import Deployment
 from tests.support.services import Postgres
@@ -23,6 +25,12 @@ def made_up(size):
         return " ".join(chance.choices(words, k=length)).capitalize()
 
     return [(sentence(5), ". ".join(sentence(13) for _ in range(5)) + ".") for _ in range(size)]
+
+
+def processor_time(team):
+    """The server's, and that of the commands which have ended."""
+    server, here = psutil.Process(team.deployment.server.process.pid).cpu_times(), psutil.Process().cpu_times()
+    return server.user + server.system + here.children_user + here.children_system
 
 
 def measure(team, folder, size):
@@ -58,9 +66,9 @@ def measure(team, folder, size):
     }
     seconds = {}
     for name, step in steps.items():
-        started = time.perf_counter()
+        started, spent = time.perf_counter(), processor_time(team)
         step()
-        seconds[name] = time.perf_counter() - started
+        seconds[name] = f"{time.perf_counter() - started:.1f} ({processor_time(team) - spent:.1f})"
     return seconds
 
 
@@ -68,16 +76,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[1000, 10_000])
     parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--vectors", action="store_true", help="with the default embedding model working meanwhile")
     options = parser.parse_args()
+    variables = {"HARDWON_EMBEDDING_MODEL": ""} if options.vectors else {}
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         postgres = stack.enter_context(closing(Postgres())) if options.postgres else None
-        deployment = stack.enter_context(closing(Deployment(folder, postgres))).start()
+        deployment = stack.enter_context(closing(Deployment(folder, postgres, **variables))).start()
         columns = [measure(Team(deployment), Path(tempfile.mkdtemp(dir=folder)), size) for size in options.sizes]
-    print("| Seconds |", " | ".join(f"{size:,}" for size in options.sizes), "|")
+    print("| Seconds (of processor time) |", " | ".join(f"{size:,}" for size in options.sizes), "|")
     print("|---" * (len(columns) + 1) + "|")
     for name in columns[0]:
-        print(f"| {name} |", " | ".join(f"{column[name]:.1f}" for column in columns), "|")
+        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
 
 
 if __name__ == "__main__":
