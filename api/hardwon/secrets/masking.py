@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from hardwon.secrets.finding import MASK
 from hardwon.secrets.scan import scan
@@ -30,7 +30,8 @@ def _repeats(text: str, values: set[str]) -> Iterator[tuple[int, int]]:
     patterns = {value.encode("ascii", "replace") for value in values if value not in MASK}
     if not patterns:
         return
-    index = BytesAhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
+    # The default, a DFA, takes quadratic time to build for a long value that repeats itself.
+    index = BytesAhoCorasick(patterns, MatchKind.LeftmostLongest, Implementation.NoncontiguousNFA)
     for _, start, end in index.find_matches_as_indexes(text.encode("ascii", "replace")):
         value = text[start:end]
         distinctive = len(value) >= _DISTINCTIVE and not value.isalpha() and not value.isdigit()

@@ -50,8 +50,9 @@ _CODE = re.compile(
 )
 _TERM = re.compile(
     r"""
-      (?: sha|md|aes|rsa|des|hs|rs|es|ed|x|p|argon|pbkdf|base|utf|oauth|tls|ssl|http|ipv|pkcs|fido|wpa|rfc|iso|cve|cwe|u?int
-        | float|win|log|ec|auth|curve|blake|chacha|hmac|scram|ntlm|saml|fips|nist|soc|python|node|java|postgres|pg|ubuntu|route
+      (?: sha|md|aes|rsa|des|hs|rs|es|ed|x|p|argon|pbkdf|base|utf|oauth|tls|ssl|http|ipv|pkcs|fido|wpa|rfc|iso|cve|cwe
+        | float|win|log|ec|auth|curve|blake|chacha|hmac|scram|ntlm|saml|fips|nist|soc|python|node|java|postgres|pg
+        | u?int|ubuntu|route
         | ecdsa|secp|bip|office|gpt|ora|err|error|v
       )(?:[-_]?sha)?v?[-_]?\d{1,5}[a-z]{0,3}\d?(?:[-_./+][\w.-]*)?$
     | 1password(?!\d) | [2m]fa\b | k8s | i18n | s3\b(?!\S*[!@\#$%]) | e2e\b

@@ -43,9 +43,6 @@ _IGNORED = re.compile(r"generic-|curl-|\.private-key|mongodb-connection|-passwor
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_+-").encode()
 _SHAPES = bytes(ord("a") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _SHORTEST = b"a" * 20
-_RUNS = bytes(ord("a") if byte in _TOKEN_BYTES + b"/=." else ord(" ") for byte in range(256))
-_LONGEST_RUN = b"a" * 1024
-_LONG_RUN = re.compile(rb"[\w+/=.-]++")
 _SPELLINGS = {
     "github": "GitHub",
     "gitlab": "GitLab",
@@ -77,9 +74,6 @@ def vendor_tokens(piece: str, offset: int) -> Iterator[Finding]:
     data = piece.encode("ascii", "replace").replace(b"\0", b" ")
     if _SHORTEST not in data.translate(_SHAPES):
         return
-    if _LONGEST_RUN in data.translate(_RUNS):
-        # The scanner's time grows with the square of a run's length, so it sees only how a long one begins.
-        data = _LONG_RUN.sub(lambda run: run[0][: len(_LONGEST_RUN)].ljust(len(run[0])), data)
     for found in warm_up().scan(data):
         if not found.visible or _IGNORED.search(found.rule_id):
             continue

@@ -23,7 +23,8 @@ JOINED_PASSWORD = words("""
 """)
 SECRET = words("""
     secret token apikey accesskey authkey appkey masterkey privatekey licensekey credential секрет токен
-    jeton geheimnis segredo segreto sekret 密钥 秘钥 密鑰 金鑰 令牌 トークン シークレット 秘密鍵 apiキー アクセスキー 토큰 시크릿
+    jeton geheimnis segredo segreto sekret 密钥 秘钥 密鑰 金鑰 令牌
+    トークン シークレット 秘密鍵 apiキー アクセスキー 토큰 시크릿
 """)
 KEY = words(
     "key auth ключ schlüssel clé clef llave chave chiave sleutel klucz klíč anahtar nyckel khóa kunci مفتاح キー 키"
