@@ -28,6 +28,7 @@ async def run_pass(context: dict[Any, Any], pass_id: str) -> None:
         return
     session = Session(run, await system_actor(run.organisation_id))
     state, error = PassState.INTERRUPTED, "Its worker was shut down. The next pass takes its work up."
+    tried = True
     tasks = [asyncio.create_task(_learn(session)), asyncio.create_task(_keep_lease(session))]
     try:
         await next(asyncio.as_completed(tasks))
@@ -37,12 +38,14 @@ async def run_pass(context: dict[Any, Any], pass_id: str) -> None:
         state, error = PassState.CANCELLED, leases.SWITCHED_OFF
     except ModelError as failure:
         state, error = PassState.FAILED, str(failure)
+        # A month whose tokens are spent is no fault of the boundaries, so they don't get stuck over it.
+        tried = run.input_tokens > 0 or not isinstance(failure, TokenCapReached)
     except Exception as failure:
         log.exception("The pass %s failed.", pass_id)
         state, error = PassState.FAILED, f"An unexpected {type(failure).__name__}. The worker's log has the cause."
     finally:
         await background.cancel(tasks)
-        await leases.conclude(run, state, error)
+        await leases.conclude(run, state, error, tried=tried)
 
 
 async def _keep_lease(session: Session) -> None:

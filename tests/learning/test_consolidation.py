@@ -35,7 +35,7 @@ def test_ten_wordings_become_one_that_keeps_the_exception_and_never_takes_in_the
     assert "except the billing suite on ARM machines" in kept["body"]
     assert (kept["id"], kept["author"]["stage"]) == (keeper["id"], "develop")
     assert kept["triggers"]["errors"] == ["Cannot connect to the Docker daemon"]
-    assert [change["kind"] for change in card["changes"]] == ["MERGED"] + ["ARCHIVED"] * 9
+    assert [change["kind"] for change in card["changes"]] == ["MERGED"] * 9 + ["UPDATED"]
     assert team.owner.entry(others[0])["archiveReason"] == f"Merged into {keeper['name']}."
 
     [negation] = ai_entries(team, "Integration tests don't need Docker")
@@ -54,6 +54,15 @@ def test_a_merge_keeps_every_entrys_evidence(team, model):
     team.update_now()
     [kept] = team.owner.entries()
     assert [each["quote"] for each in kept["evidence"]] == WORDINGS[:2]
+
+
+def test_a_merge_may_take_the_other_entrys_text_word_for_word(team, model):
+    first, second = ai_entries(team, *WORDINGS[:2])
+    model.tidying.answer(
+        plan(merge=[{"into": first, "entries": [second], "title": second["title"], "body": second["body"]}])
+    )
+    team.update_now()
+    assert [(entry["id"], entry["body"]) for entry in team.owner.entries()] == [(first["id"], second["body"])]
 
 
 def test_russian_entries_merge_only_into_russian(team, model):
@@ -103,6 +112,13 @@ def test_a_plan_that_archives_everything_is_held_to_proof_and_the_cap_and_can_be
 
     team.owner.mutate("passUndo", id=card["id"])
     assert len(active_titles(team)) == 17
+
+    # A later pass has its whole allowance, and still doesn't archive what a person chose to keep.
+    dismissed = team.owner.mutate("proposalDismiss", id=team.proposals()[0]["id"])
+    kept = team.run().update(team.owner.entry(dismissed["entry"]), description="Still true")
+    team.owner.update(theirs, body=kept["body"] + " Drained nightly.")
+    model.tidying.answer(plan(archive=[{"entry": kept, "by": theirs}]))
+    assert noted(team.update_now(), "chosen to keep")
 
 
 def test_what_supersedes_an_entry_is_still_active_after_the_whole_plan(team, model):

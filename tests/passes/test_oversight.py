@@ -100,7 +100,7 @@ def test_a_preview_shows_the_plan_changes_nothing_and_leaves_the_work_to_do(team
     preview = team.owner.query("pass", PLANNED, id=started["id"])
     assert (card["state"], preview["preview"], preview["changes"]) == ("SUCCEEDED", True, [])
     kinds = sorted(step["kind"] for step in preview["planned"])
-    assert kinds == ["ARCHIVED", "CREATED", "MERGED", "MOVED"]
+    assert kinds == ["CREATED", "MERGED", "MOVED", "UPDATED"]
     assert card["cost"]["inputTokens"] > 0
     assert (team.owner.entries(), team.proposals()) == (before, [])
     assert team.owner.query("search", "score", query="Mondays", context={"projectId": team.project["id"]}) == []
@@ -121,6 +121,7 @@ def test_the_monthly_cap_stops_passes_until_it_is_raised_or_the_month_turns(team
     card = team.update_now()
     assert (card["state"], len(model.requests)) == ("FAILED", 1)
     assert "monthly cap" in card["error"]
+    assert [boundary["failures"] for boundary in card["boundaries"]] == [0]
 
     last_year = datetime.now(UTC) - timedelta(days=365)
     team.deployment.sql("UPDATE pass SET started_at = $1 WHERE project_id = $2", last_year, team.project["id"])

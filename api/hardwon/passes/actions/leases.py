@@ -78,7 +78,7 @@ async def retire(boundary: Boundary, *, without_model: bool) -> None:
 
 
 @action
-async def conclude(held: Pass, state: PassState, error: str | None = None) -> None:
+async def conclude(held: Pass, state: PassState, error: str | None = None, *, tried: bool = True) -> None:
     """The worker's last word. It counts only if nothing has ended the pass in the meantime."""
     stored = await Pass.get(id=held.id)
     if not stored.is_live:
@@ -86,10 +86,12 @@ async def conclude(held: Pass, state: PassState, error: str | None = None) -> No
     _copy_progress(held, stored)
     if _expired(stored):
         state, error = PassState.INTERRUPTED, WORKER_LOST
-    await finish(stored, state, error)
+    await finish(stored, state, error, tried=tried)
 
 
-async def finish(stored: Pass, state: PassState, error: str | None = None, actor: Actor | None = None) -> None:
+async def finish(
+    stored: Pass, state: PassState, error: str | None = None, actor: Actor | None = None, *, tried: bool = True
+) -> None:
     """The final state, usage, notification and release of the project, in the caller's one transaction."""
     stored.state, stored.error = state, mask(error) if error else None
     stored.finished_at, stored.lease_until, stored.activity = now(), None, None
@@ -97,7 +99,7 @@ async def finish(stored: Pass, state: PassState, error: str | None = None, actor
     boundaries = await Boundary.filter(id__in=stored.boundary_ids).order_by("seq")
     for boundary in boundaries:
         if boundary.state is BoundaryState.TAKEN:
-            boundary.failures += state is not PassState.CANCELLED
+            boundary.failures += tried and state is not PassState.CANCELLED
             boundary.state = BoundaryState.STUCK if boundary.failures >= FAILURES_ALLOWED else BoundaryState.UNFINISHED
             await boundary.save()
     await close_scopes(boundaries, stored.id)

@@ -6,7 +6,7 @@ from functools import partial
 
 from hardwon.accounts.actor import DREAM_STAGE, Actor
 from hardwon.core.errors import Refusal, invalid
-from hardwon.core.kinds import ActorKind, ScopeKind
+from hardwon.core.kinds import ActorKind, ProposalState, ScopeKind
 from hardwon.core.text import REASON_LIMIT, one_line
 from hardwon.entries import policy
 from hardwon.entries.actions.change import archive_entry, flag_entry, update_entry
@@ -19,6 +19,7 @@ from hardwon.examinations.models import AnchorState
 from hardwon.examinations.queries import digest, examination_of
 from hardwon.journal.models import AuditAction
 from hardwon.proposals.actions import propose_change
+from hardwon.proposals.models import Proposal
 from hardwon.secrets import find_secret, mask
 from hardwon.work.transcripts import shorten
 from hardwon_jobs.learning.allowance import PAST_THE_CAP, allowance_left
@@ -33,7 +34,7 @@ from hardwon_jobs.learning.repository import Snapshot
 from hardwon_jobs.learning.session import Session
 
 MOST_STEPS = 200
-BROUGHT_BACK = "A person once brought this entry back."
+KEPT_BEFORE = "A person has chosen to keep this entry before."
 LOOSE_PROOF = "Its proof shares no word with the entry."
 
 
@@ -112,10 +113,12 @@ class Applier:
         self._require_whole(*absorbed, *([keeper] if step.body else []))
         changes = revising.merged(step, keeper, absorbed)
         reason = _reason(step, f"It takes in {shorten(', '.join(entry.name for entry in absorbed), 600)}.")
-        applied = await self._revise(keeper, changes, reason, AuditAction.ENTRY_MERGED)
-        held = None if applied else f"Accept the proposed text of {keeper.name} first."
+        held = await self._hold(keeper) if changes.body != keeper.body else None
+        # The others go first, since the new text may be word for word one of theirs.
         for entry in absorbed:
-            await self._retire(entry, _reason(step, f"Merged into {keeper.name}."), held)
+            waits = held and f"Accept the proposed text of {keeper.name} first."
+            await self._retire(entry, _reason(step, f"Merged into {keeper.name}."), waits, AuditAction.ENTRY_MERGED)
+        await self._revise(keeper, changes, reason, held)
         self.ledger.relied_on.add(keeper.id)
 
     async def _rewrite(self, step: Rewrite) -> None:
@@ -123,14 +126,16 @@ class Applier:
         if step.body:
             self._require_whole(entry)
         changes = revising.rewritten(step, entry, proven=quote is not None)
-        held = self._weigh(entry, quote) if quote and changes.body != entry.body else None
+        held = None
+        if changes.body != entry.body:
+            held = (quote and self._weigh(entry, quote)) or await self._hold(entry)
         if quote:
             checks = self.batch.checks.get(entry.id, [])
             stale = {(each["path"], each["snippet"]) for each in checks if each["state"] == AnchorState.CHANGED}
             anchors = [each for each in entry.anchors if (each["path"], each["snippet"]) not in stale]
             anchors.append(Anchor(path=quote.path, snippet=quote.text, commit=quote.code.commit))
             changes = replace(changes, anchors=anchors[-ANCHORS_LIMIT:])
-        await self._revise(entry, changes, _reason(step, str(quote or "")), AuditAction.ENTRY_UPDATED, held)
+        await self._revise(entry, changes, _reason(step, str(quote or "")), held)
 
     async def _archive(self, step: Step) -> None:
         entry = self._changeable(step.entry, policy.Intent.ARCHIVE)
@@ -173,26 +178,29 @@ class Applier:
         if quote and entry.project_id and related(whole(entry), quote.text) and not find_secret(quote.text):
             await record_support(entry, quote.as_check())
 
-    async def _revise(
-        self, entry: Entry, changes: Changes, reason: str, what: AuditAction, held: str | None = None
-    ) -> bool:
-        if changes.body != entry.body and (held := held or await self._spend_on(entry)):
+    async def _revise(self, entry: Entry, changes: Changes, reason: str, held: str | None) -> None:
+        if held:
             await self._propose(entry, changes, reason, held)
-            return False
-        self.ledger.written[entry.id] = await update_entry(self.actor, entry.id, entry.version, changes, reason, what)
-        return True
+        else:
+            self.ledger.written[entry.id] = await update_entry(self.actor, entry.id, entry.version, changes, reason)
 
-    async def _retire(self, entry: Entry, reason: str, held: str | None) -> None:
-        if held := held or await self._spend_on(entry):
+    async def _retire(
+        self, entry: Entry, reason: str, held: str | None, what: AuditAction = AuditAction.ENTRY_ARCHIVED
+    ) -> None:
+        if held := held or await self._hold(entry):
             await self._propose(entry, None, reason, held)
         else:
-            self.ledger.written[entry.id] = await archive_entry(self.actor, entry.id, entry.version, reason)
+            self.ledger.written[entry.id] = await archive_entry(self.actor, entry.id, entry.version, reason, what)
 
-    async def _spend_on(self, entry: Entry) -> str | None:
-        """Takes one from the allowance, or says why a person must decide."""
+    async def _hold(self, entry: Entry) -> str | None:
+        """Why a person must decide on archiving or rewriting the entry. If none must, it takes from the allowance."""
         reversals = (AuditAction.ENTRY_RESTORED, AuditAction.ENTRY_REVERTED)
-        if await history(entry).filter(actor_kind=ActorKind.PERSON, action__in=reversals).exists():
-            return BROUGHT_BACK
+        brought_back = history(entry).filter(actor_kind=ActorKind.PERSON, action__in=reversals)
+        dismissed = Proposal.filter(
+            organisation_id=entry.organisation_id, state=ProposalState.DISMISSED, entry_id=entry.id
+        )
+        if await brought_back.exists() or await dismissed.exists():
+            return KEPT_BEFORE
         if self.ledger.allowance == 0:
             return PAST_THE_CAP
         self.ledger.allowance -= 1

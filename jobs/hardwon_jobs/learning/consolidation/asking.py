@@ -83,7 +83,7 @@ class Asker:
             live = [stored[id] for id in ids if stored[id].is_active and id not in archived]
             if live and live[0].id == ids[0]:
                 new = [entry for entry in live if entry not in batch.entries.values()]
-                sizes = [estimate_tokens(self._line(0, entry, due=True)) for entry in new]
+                sizes = [estimate_tokens(self._line(999, entry, 999, due=True)) for entry in new]
                 if batch.entries and used + sum(sizes) > self._entry_room:
                     break
                 for entry, size in zip(new, sizes, strict=True):
@@ -112,7 +112,12 @@ class Asker:
         return plan
 
     def _request(self, batch: Batch) -> str:
-        lines = [self._line(number, entry, due=entry.id in batch.due) for number, entry in batch.entries.items()]
+        # Their order and not their dates, so that the same base gives the same request on any day.
+        by_age = sorted(batch.entries.values(), key=lambda entry: entry.seq)
+        lines = [
+            self._line(number, entry, by_age.index(entry) + 1, due=entry.id in batch.due)
+            for number, entry in batch.entries.items()
+        ]
         others = [each for each in self.rules if each not in batch.entries.values()]
         relevant = surroundings.most_relevant(others, terms("".join(lines)))
         start = block("rules", fitting(map(rule, relevant), RULES_TOKENS)) + block("entries", lines)
@@ -122,7 +127,7 @@ class Asker:
     def _body(self, entry: Entry) -> str:
         return entry.body.encode()[: 3 * min(BODY_TOKENS, self._entry_room // 3)].decode(errors="ignore")
 
-    def _line(self, number: int, entry: Entry, *, due: bool) -> str:
+    def _line(self, number: int, entry: Entry, recency: int, *, due: bool) -> str:
         body = self._body(entry)
         fields = {
             "n": number,
@@ -130,7 +135,7 @@ class Asker:
             "author": entry.author.lower(),
             "locked": entry.permanent or entry.project_id is None,
             "type": entry.type.lower(),
-            "changed": entry.updated_at.date().isoformat(),
+            "recency": recency,
             "title": entry.title,
             "description": entry.description,
             "body": body if body == entry.body else f"{body} [cut]",

@@ -16,6 +16,8 @@ SEND_ATTEMPTS = 5
 LONGEST_WAIT = 300
 UNKNOWN_WINDOW = 32_000
 LONGEST_ANSWER = 16_000
+# Many compatible hosts refuse a request that allows more.
+LONGEST_COMPATIBLE_ANSWER = 8_000
 SHORTEST_ANSWER = 500
 # Message framing, and the sentence that a second attempt adds.
 OVERHEAD = 120
@@ -93,7 +95,8 @@ class Model:
 
     @property
     def _answer_tokens(self) -> int:
-        return min(LONGEST_ANSWER, self.window // 4)
+        longest = LONGEST_COMPATIBLE_ANSWER if self.name.startswith("compatible:") else LONGEST_ANSWER
+        return min(longest, self.window // 4)
 
     async def _send(self, system: str, prompt: str) -> Reply:
         size = estimate_tokens(system + prompt)
