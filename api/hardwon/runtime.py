@@ -1,5 +1,6 @@
 """What a server and a worker both need around them: storage, transport, and the chores that keep passes moving."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -8,6 +9,7 @@ from hardwon.core.migrating import migrate
 from hardwon.passes import feed
 from hardwon.passes.actions.leases import sweep_passes
 from hardwon.retrieval import indexes
+from hardwon.secrets import warm_up
 from hardwon.settings import settings
 from hardwon.work.actions.audits import finish_idle_audits
 
@@ -33,6 +35,7 @@ async def running() -> AsyncIterator[None]:
         storage(),
         indexes.running(),
         background.alongside(
+            asyncio.to_thread(warm_up),
             transport.listen(feed.hear),
             background.repeat(sweep_passes, period),
             background.repeat(finish_idle_audits, period),

@@ -50,9 +50,9 @@ async def drain() -> None:
 
 
 @asynccontextmanager
-async def alongside(*endless: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+async def alongside(*chores: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
     """Runs these for as long as the block does."""
-    tasks = [asyncio.create_task(logging_failure(each)) for each in endless]
+    tasks = [asyncio.create_task(logging_failure(each)) for each in chores]
     try:
         yield
     finally:
