@@ -1,0 +1,74 @@
+// Passes that ask a model, and every screen with content on it.
+
+import { furnish } from "./support/furnish";
+import { CORRECTION, LESSON, test } from "./support/learning";
+import { expect, expectAccessible } from "./support/test";
+
+test("a failed pass gives its cause, and its retry shows a change that can be undone", async ({
+  page,
+  scene,
+  model,
+}) => {
+  model.answers.push(401, { lessons: [LESSON] });
+  const task = await scene.task("SHOP-3", "Fix the flaky payment tests");
+  await scene.add(task, "COMMENT", CORRECTION);
+  await scene.end(task);
+  await scene.settled();
+  await page.goto(scene.at());
+  const card = page.getByRole("article", { name: "Pass" });
+  await expect(card.getByRole("alert")).toContainText("HARDWON_MODEL_API_KEY");
+  await card.getByRole("button", { name: "Retry" }).click();
+  await card.getByText(LESSON.title).click();
+  await expect(card).toContainText(LESSON.body);
+
+  await card.getByRole("button", { name: "Undo pass" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Undo pass" }).click();
+  await expect(card).toContainText("Its changes were taken back");
+  await card.getByRole("link", { name: "Open entry" }).click();
+  await expect(page.getByText("Archived, so no agent sees it")).toBeVisible();
+});
+
+test("a running pass shows live, and can be cancelled", async ({ page, scene, model }) => {
+  model.answers.push("hold");
+  const task = await scene.task("SHOP-4", "Takes a while");
+  await scene.add(task, "COMMENT", CORRECTION);
+  await page.goto(`/tasks/${task.id}`);
+  await page.getByRole("button", { name: "End task" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "End task" }).click();
+  await page.getByRole("link", { name: "Overview" }).click();
+  const card = page.getByRole("article", { name: "Pass" });
+  await expect(card).toContainText("Running");
+  await expect.poll(() => model.answers).toEqual([]);
+  await expect(page.getByRole("button", { name: "Update now" })).toBeDisabled();
+  await card.getByRole("button", { name: "Cancel pass" }).click();
+  await expect(card).toContainText("Cancelled");
+});
+
+// Set SCREENSHOTS to a folder to keep a picture of each.
+test("every screen is accessible and fits, in both themes and on a phone", async ({ page, scene, model }) => {
+  test.slow();
+  for (const { name, address, shows, next } of await furnish(scene, model.answers)) {
+    await page.setViewportSize({ width: 1360, height: 850 });
+    await page.goto(address);
+    await expect(page.getByText(shows).first()).toBeVisible();
+    await next?.(page);
+    for (const look of ["light", "dark", "phone"] as const) {
+      await test.step(`${name}, ${look}`, async () => {
+        await page.emulateMedia({ colorScheme: look === "dark" ? "dark" : "light" });
+        await expect(page.locator("html")).toHaveAttribute(
+          "data-mantine-color-scheme",
+          look === "dark" ? "dark" : "light",
+        );
+        if (look === "phone") await page.setViewportSize({ width: 390, height: 850 });
+        if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png` });
+        const sideways = await page.evaluate(() =>
+          [...document.querySelectorAll("html, main, main [tabindex='0']")].some(
+            (box) => box.scrollWidth > box.clientWidth + 1,
+          ),
+        );
+        expect.soft(sideways).toBe(false);
+        await expectAccessible(page);
+      });
+    }
+  }
+});
