@@ -6,6 +6,8 @@ import { LatestCursorDocument, PassEndedDocument, type PassEndedSubscription } f
 import { plural } from "@/ui/format";
 import { toast } from "@/ui/toast";
 
+const RESUBSCRIBE_MILLISECONDS = 5000;
+
 function announce({ id, state, preview, project, changes }: PassEndedSubscription["passNotifications"]["pass"]) {
   const outcomes: Record<string, string> = {
     SUCCEEDED: preview
@@ -19,16 +21,20 @@ function announce({ id, state, preview, project, changes }: PassEndedSubscriptio
 
 export function PassToasts() {
   // Starting from a cursor, even the one before all others, is what lets a dropped connection miss nothing.
-  const [after, setAfter] = useState<string>();
-  const [{ data }] = useQuery({ query: LatestCursorDocument, pause: !!after });
-  if (data && !after) setAfter(data.notifications.nodes[0]?.cursor ?? "0");
+  const [from, setFrom] = useState<{ after: string }>();
+  const [{ data }] = useQuery({ query: LatestCursorDocument, pause: !!from });
+  if (data && !from) setFrom({ after: data.notifications.nodes[0]?.cursor ?? "0" });
   useEffect(() => {
-    if (!after) return;
-    return client.subscription(PassEndedDocument, { after }).subscribe(({ data }) => {
-      if (data) announce(data.passNotifications.pass);
-      // Without data the server has ended the subscription, and asking again finds out why.
+    if (!from) return;
+    let { after } = from;
+    return client.subscription(PassEndedDocument, from).subscribe(({ data }) => {
+      if (data) {
+        after = data.passNotifications.cursor;
+        announce(data.passNotifications.pass);
+      } else setTimeout(() => setFrom({ after }), RESUBSCRIBE_MILLISECONDS);
+      // Without data the server has ended the subscription, and asking again finds out whether the sign-in has too.
       refresh();
     }).unsubscribe;
-  }, [after]);
+  }, [from]);
   return null;
 }

@@ -3,6 +3,7 @@ import { Button, type ButtonProps, Tooltip } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import { useCommands } from "./commands";
 import { Keys } from "./Keys";
+import classes from "./ui.module.css";
 
 type Props = Omit<ButtonProps, "children" | "disabled"> & {
   children: string;
@@ -26,11 +27,12 @@ export function Action({ children, onClick, icon: Icon, keys, unavailable, prima
         leftSection={Icon && <Icon />}
         rightSection={
           keys && (
-            <span aria-hidden className="wide-only">
+            <span aria-hidden>
               <Keys keys={keys} />
             </span>
           )
         }
+        classNames={{ section: classes.actionSection }}
         data-disabled={unavailable ? true : undefined}
         aria-disabled={unavailable ? true : undefined}
         aria-description={unavailable ?? undefined}

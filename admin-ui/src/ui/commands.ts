@@ -1,6 +1,5 @@
 // What can be done on the present screen. One list feeds the keyboard, the palette and the shortcut sheet.
-import { useEffect, useRef } from "react";
-import { createStore } from "./store";
+import { useLayoutEffect, useState } from "react";
 import { toast } from "./toast";
 
 export type Command = {
@@ -14,21 +13,23 @@ export type Command = {
   keyboardOnly?: boolean;
 };
 
-const sources = createStore<{ current: Command[] }[]>([]);
+const sources = new Set<{ order: number; commands: Command[] }>();
+let rendered = 0;
 
-/** The latest mounted come first, so a screen's keys win over the shell's. */
-export const currentCommands = () => sources.get().flatMap((source) => source.current);
+/** The latest to be rendered come first, so a screen's keys win over the shell's. */
+export const currentCommands = () =>
+  [...sources].sort((one, other) => other.order - one.order).flatMap((source) => source.commands);
 
 /** Offers commands for as long as the component is mounted. */
 export function useCommands(commands: Command[]) {
-  const source = useRef(commands);
-  useEffect(() => {
-    source.current = commands;
+  const [source] = useState(() => ({ order: rendered++, commands }));
+  useLayoutEffect(() => {
+    source.commands = commands;
   });
-  useEffect(() => {
-    sources.set([source, ...sources.get()]);
-    return () => sources.set(sources.get().filter((other) => other !== source));
-  }, []);
+  useLayoutEffect(() => {
+    sources.add(source);
+    return () => void sources.delete(source);
+  }, [source]);
 }
 
 export function runCommand(command: Command) {

@@ -1,7 +1,7 @@
 // How an entry's type, author, scope and flags look, wherever they appear.
 import { Badge } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
-import { BookText, Construction, Lock, Pin, Scale, Sparkles, User } from "lucide-react";
+import { BookText, Lock, Pin, Scale, Sparkles, TrafficCone, User } from "lucide-react";
 import type { EntryRowFragment, EntryType, ScopePartsFragment } from "@/graphql/generated";
 import { Clip, Muted, Row } from "@/ui/Facts";
 import { label } from "@/ui/format";
@@ -9,7 +9,7 @@ import { RowLink } from "@/ui/List";
 import { Time } from "@/ui/Time";
 import classes from "./entries.module.css";
 
-export const TYPE_ICONS = { RULE: Scale, FACT: BookText, PITFALL: Construction };
+export const TYPE_ICONS = { RULE: Scale, FACT: BookText, PITFALL: TrafficCone };
 const TYPE_COLOURS = { RULE: "var(--accent)", FACT: "var(--muted)", PITFALL: "var(--warn)" };
 
 export function TypeIcon({ type }: { type: EntryType }) {
