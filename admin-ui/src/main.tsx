@@ -1,5 +1,5 @@
 // Starts the admin.
-import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/geist/wght.css";
 import "@mantine/core/styles/baseline.layer.css";
 import "@mantine/core/styles/default-css-variables.layer.css";
 import "@mantine/core/styles/global.layer.css";
