@@ -12,6 +12,7 @@ from hardwon.secrets.words import words
 # The rest of one command, continuation lines included.
 _ARGUMENTS = r"(?:[^\n|;&\\]|\\\r?\n|\\(?!n)|&(?=\w)){0,400}?"
 _USER = r"""\\?["']?[\w.@\\$/{}-]{0,60}"""
+_BY, _IN_SQL = r"(?i:(?:with \w{1,40} )?by )", "a password in SQL"
 _STRING = r"""\s{0,20}\\?["'][^"'\n]{1,120}["'],\s{0,20}"""
 
 
@@ -80,7 +81,13 @@ _PLACES = [
         r"""\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,120}(?:-stdin|--with-token)))""",
     ),
     _Place("convertto-securestring", r" (?i:-String |-AsPlainText |-Force ){0,3}(?=[\"'])"),
-    _Place("identified+", r"(?i:(?:with \w{1,40} )?by )", kind="a password in SQL"),
+    # Prose says "identified by" too, so a plain word after it counts only in what is clearly SQL.
+    _Place("identified+", rf"(?<=IDENTIFIED ){_BY}", kind=_IN_SQL),
+    _Place(
+        "create+user alter+user", rf" (?i:if (?:not )?exists )?\S{{1,80}}\s{{1,20}}(?i:identified ){_BY}", kind=_IN_SQL
+    ),
+    _Place("identified+", rf"(?<=['`] identified ){_BY}(?=')", kind=_IN_SQL),
+    _Place("identified+", _BY, lambda value: len(value) > 7 and values.is_likely_password(value), _IN_SQL),
     _Place("auth+", r"(?<=AUTH )(?:[a-z]{1,20} )?", values.is_strong_password),
     _Place(
         "auth= auth+= basicauth basic_auth credential( credentials( .login( authenticate( plainauth(",
