@@ -136,6 +136,8 @@ test("hostile Markdown stays text", async ({ page, scene }) => {
     "![pixel](https://tracker.invalid/pixel.png) ![own](/healthz)",
     "[one](javascript:alert(1)) [two](JaVaScRiPt&#58;alert(1)) [three](data:text/html,hi) [four](//other.invalid)",
     "<iframe src='/'></iframe><form action='/'><input></form>",
+    "<!-- Only agents read this -->",
+    "[//]: # (Nor may this hide)",
     "[the manual](https://docs.invalid/manual)",
   ].join("\n\n");
   const entry = await scene.write("<b>Bold</b> claims", { body }, await scene.run("develop"));
@@ -143,9 +145,26 @@ test("hostile Markdown stays text", async ({ page, scene }) => {
   const article = page.getByRole("article");
   await expect(article.getByRole("heading", { name: "<b>Bold</b> claims" })).toBeVisible();
   await expect(article).toContainText("<script>document.title = 'run'</script>");
+  await expect(article).toContainText(/Only agents read this.*Nor may this hide/s);
   await expect(article.locator("script, img, iframe, form, input, b")).toHaveCount(0);
   await expect(article.getByRole("link")).toHaveText(["the manual", "b-bold-b-claims"]);
   await expect(article.getByRole("link").first()).toHaveAttribute("rel", /noopener noreferrer/);
+
+  for (const depth of [500, 19_000]) {
+    const nested = await scene.write(`Nested ${depth} deep`, { body: `${">".repeat(depth)} the bottom` });
+    await page.goto(`/entries/${nested.id}`);
+    await expect(article).toContainText("the bottom");
+  }
+});
+
+test("Markdown is drawn", async ({ page, scene }) => {
+  const body =
+    "# Steps\n\n3. Run `a && b`\n4. Tom &amp; \\*Jerry\\*\n\n- [x] done\n\n| Port | Use |\n|---|---|\n| 5432 | *SQL* |";
+  await page.goto(`/entries/${(await scene.write("Formatted", { body })).id}`);
+  const article = page.getByRole("article");
+  await expect(article.getByRole("heading", { name: "Steps" })).toBeVisible();
+  await expect(article.locator("ol[start='3'] li, ul li")).toHaveText(["Run a && b", "Tom & *Jerry*", "☑ done"]);
+  await expect(article.getByRole("cell")).toHaveText(["5432", "SQL"]);
 });
 
 test("a long list draws only the rows in view, and the palette finds any of them", async ({ page, scene }) => {

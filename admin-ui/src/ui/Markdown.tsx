@@ -1,30 +1,82 @@
-// Renders text that a model may have written: HTML shows as text, images are never fetched, links only lead to the web.
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
+// Renders text that a model may have written. No HTML is ever made from it: its tags show as text, images are never
+// fetched, and links only lead to the web.
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { createElement, Fragment, type ReactNode, useMemo } from "react";
 import classes from "./ui.module.css";
 
-const webOnly = (url: string) => (/^(https?:\/\/|mailto:)/i.test(url) ? url : undefined);
+const DEEPEST = 24;
+const TAGS = { paragraph: "p", blockquote: "blockquote", list_item: "li", strong: "strong", em: "em", del: "s" };
 
-const components: Components = {
-  h1: "h2",
-  a: ({ href, children }) =>
-    href ? (
-      <a href={href} title={href} target="_blank" rel="noopener noreferrer nofollow">
-        {children}
-      </a>
-    ) : (
-      children
-    ),
-  img: ({ alt, src }) => <code>{["Image:", alt, src].filter(Boolean).join(" ")}</code>,
-  input: ({ checked }) => (checked ? "☑" : "☐"),
-};
+const parser = new DOMParser();
+const decoded = (text: string) =>
+  text.replace(/&#?\w+;/g, (entity) => parser.parseFromString(`<p>${entity}`, "text/html").body.textContent ?? entity);
+
+function render(tokens: Token[] = [], depth = 0): ReactNode[] {
+  return (tokens as MarkedToken[]).map((token): ReactNode => {
+    if (depth > DEEPEST) return token.raw;
+    const inner = (tag: string | typeof Fragment, children?: Token[], props?: object) =>
+      createElement(tag, props, ...render(children, depth + 1));
+    const row = (tag: string, cells: Tokens.TableCell[]) =>
+      createElement("tr", null, ...cells.map((cell) => inner(tag, cell.tokens, { style: { textAlign: cell.align } })));
+    switch (token.type) {
+      case "paragraph":
+      case "blockquote":
+      case "list_item":
+      case "strong":
+      case "em":
+      case "del":
+        return inner(TAGS[token.type], token.tokens);
+      case "heading":
+        return inner(`h${Math.min(token.depth + 2, 6)}`, token.tokens);
+      case "list":
+        return inner(token.ordered ? "ol" : "ul", token.items, { start: token.ordered ? token.start : undefined });
+      case "table":
+        return createElement(
+          "table",
+          null,
+          createElement("tbody", null, row("th", token.header), ...token.rows.map((cells) => row("td", cells))),
+        );
+      case "link": {
+        const href = decoded(token.href);
+        if (!/^(https?:\/\/|mailto:)/i.test(href)) return token.raw;
+        return inner("a", token.tokens, { href, title: href, target: "_blank", rel: "noopener noreferrer nofollow" });
+      }
+      case "text":
+        return token.tokens ? inner(Fragment, token.tokens) : decoded(token.text);
+      case "code":
+        return createElement("pre", null, token.text);
+      case "codespan":
+        return createElement("code", null, token.text);
+      case "escape":
+        return token.text;
+      case "checkbox":
+        return token.checked ? "☑ " : "☐ ";
+      case "br":
+      case "hr":
+        return createElement(token.type);
+      case "space":
+        return null;
+      // Agents read the source, so whatever isn't drawn, such as a comment or a link's definition, must not be hidden.
+      default:
+        return createElement(
+          token.type === "def" || ("block" in token && token.block) ? "p" : Fragment,
+          null,
+          token.raw,
+        );
+    }
+  });
+}
+
+function parse(text: string) {
+  try {
+    return render(Lexer.lex(text));
+  } catch {
+    // Thousands of nested quotes overflow the parser's stack.
+    return [createElement("pre", null, text)];
+  }
+}
 
 export function Markdown({ children }: { children: string }) {
-  return (
-    <div className={classes.prose} dir="auto">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} urlTransform={webOnly} components={components}>
-        {children}
-      </ReactMarkdown>
-    </div>
-  );
+  const content = useMemo(() => parse(children), [children]);
+  return createElement("div", { className: classes.prose, dir: "auto" }, ...content);
 }
