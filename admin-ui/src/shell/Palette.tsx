@@ -50,7 +50,7 @@ function useChoices(query: string): Choice[] {
   ];
 }
 
-export default function Palette() {
+export function Palette() {
   const [query, setQuery] = useState("");
   const [index, setIndex] = useState(0);
   const choices = useChoices(query.trim());

@@ -12,13 +12,13 @@ import { handleKey, useCommands } from "@/ui/commands";
 import { Callout, Pending } from "@/ui/states";
 import { inOrganisation, inProject, personal } from "./navigation";
 import { closeOverlay, overlay } from "./overlay";
+import { Palette } from "./Palette";
 import { PassToasts } from "./PassToasts";
 import { Brand, Sidebar } from "./Sidebar";
 import { SignedOut, SignInExpired } from "./SignedOut";
 import { lastProject, SessionContext, useFollowProject, useSession } from "./session";
 import classes from "./shell.module.css";
 
-const Palette = lazy(() => import("./Palette"));
 const Shortcuts = lazy(() => import("./Shortcuts"));
 
 export function Shell() {
@@ -84,10 +84,9 @@ function Frame() {
           <Sidebar />
         </Drawer.Content>
       </Drawer.Root>
-      <Suspense>
-        {open === "palette" && <Palette />}
-        {open === "shortcuts" && <Shortcuts />}
-      </Suspense>
+      {/* Never lazy: what is typed while it loaded would be taken for shortcuts. */}
+      {open === "palette" && <Palette />}
+      <Suspense>{open === "shortcuts" && <Shortcuts />}</Suspense>
       {!isSignedOut && <PassToasts />}
     </div>
   );

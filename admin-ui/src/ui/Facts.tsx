@@ -1,6 +1,7 @@
 // Labelled values, and rows that unfold.
+import { createLink } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import classes from "./ui.module.css";
 
 /** Leaves out the facts that have no value. */
@@ -24,6 +25,9 @@ export function Facts({ facts, inline }: { facts: Record<string, ReactNode>; inl
 export const Rows = ({ children }: { children: ReactNode }) => <div className={classes.rows}>{children}</div>;
 
 export const Row = ({ children }: { children: ReactNode }) => <div className={classes.line}>{children}</div>;
+
+/** A row's title. A click anywhere on the row follows it, except on a control with `pos="relative"` after it. */
+export const RowLink = createLink((props: ComponentProps<"a">) => <a {...props} className={classes.rowLink} />);
 
 /** The part of a row that gives way when space is short. */
 export const Clip = ({ children, muted }: { children: ReactNode; muted?: boolean }) => (

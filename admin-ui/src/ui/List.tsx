@@ -1,9 +1,10 @@
 // A list of any length that draws only the rows in view, and the keys that move through it.
-import { createLink } from "@tanstack/react-router";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useCommands } from "./commands";
 import classes from "./ui.module.css";
+
+export { RowLink } from "./Facts";
 
 const ROWS_AHEAD = 40;
 
@@ -57,9 +58,6 @@ export function List<T extends { id: string }>(props: Props<T>) {
     </div>
   );
 }
-
-/** A row's title. A click anywhere on the row follows it, except on a control with `pos="relative"` after it. */
-export const RowLink = createLink((props: ComponentProps<"a">) => <a {...props} className={classes.rowLink} />);
 
 /**
  * Moves through `items` with J and K, and returns the one that the keyboard is on. Enter calls `onOpen`. While one is

@@ -53,7 +53,7 @@ function render(tokens: Token[] = [], depth = 0): ReactNode[] {
         return token.checked ? "☑ " : "☐ ";
       case "br":
       case "hr":
-        return createElement(token.type);
+        return inner(token.type);
       case "space":
         return null;
       // Agents read the source, so whatever isn't drawn, such as a comment or a link's definition, must not be hidden.

@@ -8,7 +8,7 @@ import { fieldsOf, tidied, useDraft } from "./draft";
 import classes from "./editor.module.css";
 import { Form } from "./Form";
 
-export function EntryEditor({ entry, onDone }: { entry: EntryDetailFragment; onDone: () => void }) {
+export default function EntryEditor({ entry, onDone }: { entry: EntryDetailFragment; onDone: () => void }) {
   const draft = useDraft(entry.id, fieldsOf(entry), entry.version);
   const update = useAction(EntryUpdateDocument);
   async function save(version: number) {

@@ -3,9 +3,8 @@ import { Badge } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { BookText, Lock, Pin, Scale, Sparkles, TrafficCone, User } from "lucide-react";
 import type { EntryRowFragment, EntryType, ScopePartsFragment } from "@/graphql/generated";
-import { Clip, Muted, Row } from "@/ui/Facts";
+import { Clip, Muted, Row, RowLink } from "@/ui/Facts";
 import { label } from "@/ui/format";
-import { RowLink } from "@/ui/List";
 import { Time } from "@/ui/Time";
 import classes from "./entries.module.css";
 

@@ -1,15 +1,16 @@
 // One entry, read or being edited: beside a list, or on a page of its own.
 import { Link, useParams } from "@tanstack/react-router";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { useQuery } from "urql";
 import { hasDraft } from "@/features/editor/draft";
-import { EntryEditor } from "@/features/editor/EntryEditor";
 import { type EntryDetailFragment, EntryDocument } from "@/graphql/generated";
 import { useFollowProject, useSession } from "@/shell/session";
 import { Page } from "@/ui/Page";
 import { Pane } from "@/ui/Split";
 import { NotFound, Pending } from "@/ui/states";
 import { EntryView } from "./EntryView";
+
+const EntryEditor = lazy(() => import("@/features/editor/EntryEditor"));
 
 export default function EntryPane({ id, onClose }: { id: string; onClose?: () => void }) {
   const [{ data, error }] = useQuery({ query: EntryDocument, variables: { id } });
@@ -43,7 +44,9 @@ export function EntryPage() {
 function Loaded({ entry, onClose }: { entry: EntryDetailFragment; onClose?: () => void }) {
   const [editing, setEditing] = useState(() => hasDraft(entry.id));
   return editing ? (
-    <EntryEditor entry={entry} onDone={() => setEditing(false)} />
+    <Suspense fallback={<Pending />}>
+      <EntryEditor entry={entry} onDone={() => setEditing(false)} />
+    </Suspense>
   ) : (
     <EntryView entry={entry} onEdit={() => setEditing(true)} onClose={onClose} />
   );

@@ -1,45 +1,37 @@
 // One proposal, and the decision about it.
 import { Check, Pencil, X } from "lucide-react";
-import { useState } from "react";
-import { fieldsOf, hasDraft, useDraft } from "@/features/editor/draft";
-import { Form } from "@/features/editor/Form";
+import { lazy, Suspense, useState } from "react";
+import { fieldsOf, hasDraft } from "@/features/editor/draft";
 import { By, EntryLine, TaskLink } from "@/features/entries/parts";
 import { Comparison } from "@/features/entry/Comparison";
 import { Written } from "@/features/entry/Written";
-import {
-  type EntryUpdateInput,
-  ProposalAcceptDocument,
-  ProposalDismissDocument,
-  type ProposalPartsFragment,
-} from "@/graphql/generated";
+import { ProposalDismissDocument, type ProposalPartsFragment } from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { Action, needsEditor } from "@/ui/Action";
 import { Rows } from "@/ui/Facts";
 import { ReasonDialog } from "@/ui/FormDialog";
 import { Section } from "@/ui/Page";
 import { Pane } from "@/ui/Split";
-import { Callout, Problem } from "@/ui/states";
+import { Callout, Pending, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { toast } from "@/ui/toast";
+import { useAccept } from "./useAccept";
 
 const ASKS = { CREATE: "Proposed as a new entry", UPDATE: "Proposed as a change", ARCHIVE: "Proposed for archiving" };
 
-function useAccept({ id }: ProposalPartsFragment) {
-  const action = useAction(ProposalAcceptDocument);
-  async function run(changes?: EntryUpdateInput) {
-    const entry = (await action.run({ id, changes })).payload?.entry;
-    if (entry) toast(`Accepted “${entry.title}”.`, { label: "Open", to: `/entries/${entry.id}` });
-    return !!entry;
-  }
-  return { ...action, run };
-}
+const ProposalEditor = lazy(() => import("./ProposalEditor"));
 
 export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFragment; onClose?: () => void }) {
   const { id, kind, entry, source } = proposal;
   const [mode, setMode] = useState<"read" | "edit" | "reason">(() => (hasDraft(id) ? "edit" : "read"));
   const accept = useAccept(proposal);
   const dismiss = useAction(ProposalDismissDocument);
-  if (mode === "edit") return <ProposalEditor proposal={proposal} onCancel={() => setMode("read")} />;
+  if (mode === "edit")
+    return (
+      <Suspense fallback={<Pending />}>
+        <ProposalEditor proposal={proposal} onCancel={() => setMode("read")} />
+      </Suspense>
+    );
 
   async function onDismiss(reason?: string) {
     if ((await dismiss.run({ id, reason })).ok) toast(`Dismissed “${proposal.title}”.`);
@@ -119,20 +111,5 @@ export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFra
         />
       )}
     </Pane>
-  );
-}
-
-function ProposalEditor({ proposal, onCancel }: { proposal: ProposalPartsFragment; onCancel: () => void }) {
-  const draft = useDraft(proposal.id, fieldsOf({ ...proposal.entry, ...proposal }));
-  const accept = useAccept(proposal);
-  return (
-    <Form
-      draft={draft}
-      action="Accept with my edits"
-      state={accept}
-      near={{ context: { projectId: proposal.scope.project?.id }, excludeId: proposal.entry?.id }}
-      onSubmit={async () => (await accept.run(draft.changes)) && draft.forget()}
-      onCancel={onCancel}
-    />
   );
 }

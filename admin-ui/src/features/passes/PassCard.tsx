@@ -13,10 +13,9 @@ import {
 } from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { Action, needsEditor } from "@/ui/Action";
-import { Clip, Facts, Muted, Row, Rows } from "@/ui/Facts";
+import { Clip, Facts, Muted, Row, RowLink, Rows } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
 import { dollars, duration, label, plural } from "@/ui/format";
-import { RowLink } from "@/ui/List";
 import { Callout, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Changes } from "./changes";
