@@ -1,14 +1,19 @@
 """The `hardwon` command."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
     # An agent waits for the hook at every event, so it starts without the command-line framework.
     if sys.argv[1:] == ["hook"]:
+        # Its life is too short for collecting garbage or unloading modules to be worth their sixth of the time.
+        gc.disable()
         from hardwon.client.hook.events import answer_hook
 
         answer_hook()
+        os._exit(0)
     else:
         from hardwon.cli.app import app
 

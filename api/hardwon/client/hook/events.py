@@ -34,7 +34,7 @@ def answer_hook() -> None:
     if context:
         answer["hookSpecificOutput"] = {"hookEventName": event["hook_event_name"], "additionalContext": context}
     if answer:
-        print(json.dumps(answer))
+        print(json.dumps(answer), flush=True)
 
 
 def _answer(event: "dict[str, Any]") -> tuple[str, str]:
