@@ -86,6 +86,17 @@ def test_undoing_one_client_leaves_the_other_and_undoing_both_leaves_nothing(mac
     assert live_tokens(team) == []
 
 
+def test_a_folder_with_no_git_is_connected_and_outlasts_the_undoing(machine, team):
+    folder = machine.home / "notes"
+    folder.mkdir()
+
+    machine.json("connect", "claude-code", cwd=folder, **credentials(team.owner))
+
+    assert machine.json("search", "ports", cwd=folder) == []
+    machine.json("connect", "--undo", cwd=folder)
+    assert list(folder.iterdir()) == []
+
+
 def test_connecting_again_changes_no_file_and_replaces_an_older_installations_hook(machine, team):
     old = {"hooks": [{"type": "command", "command": "'/old place/hardwon' hook"}]}
     settings = machine.write(".claude/settings.local.json", json.dumps({"hooks": {"Stop": [old]}}))

@@ -164,6 +164,17 @@ def test_a_folder_that_is_not_connected_gets_nothing_but_how_to_connect(machine)
     assert edit(machine) == ("", "")
 
 
+def test_a_revoked_token_says_how_to_get_another(connected, team):
+    team.api(connected.connection["token"]).mutate("tokenSurrender")
+
+    context, message = connected.hook("SessionStart")
+
+    assert context == ""
+    assert "Run `hardwon connect` again" in message
+    connected.connect(team, "claude-code")
+    assert RULE in edit(connected)[0]
+
+
 def test_a_persons_token_in_the_shell_is_passed_over_for_the_agents_own(connected):
     assert RULE in edit(connected, variables={"HARDWON_TOKEN": "hwp_of_no_use"})[0]
 

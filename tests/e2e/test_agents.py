@@ -116,7 +116,7 @@ def test_a_run_in_a_connected_checkout_is_briefed_once_and_acts_as_the_run(agent
     assert "Written" in written
 
 
-def test_a_subagent_is_briefed(agent, machine, team):
+def test_a_subagent_is_briefed_and_claude_codes_has_its_transcript_attached(agent, machine, team):
     def answer(request):
         return agent.shell("sleep 1") if len(agent.model.requests) < 30 and not briefed() else "Done."
 
@@ -127,6 +127,8 @@ def test_a_subagent_is_briefed(agent, machine, team):
     agent.work(agent.delegate("Look around."), then=answer, **in_run(team, "T-1"))
 
     assert UPFRONT in briefed()[0]
+    (task,) = team.owner.nodes("tasks", "material { nodes { kind } }")
+    assert len(task["material"]["nodes"]) == {"claude-code": 2, "codex": 1}[agent.name]
 
 
 def test_a_context_holds_each_text_once_through_resuming_and_compaction(agent, machine, team):
@@ -153,6 +155,30 @@ def test_the_agent_works_on_while_the_server_is_down(agent, machine, team):
     agent.work(agent.create("migrations/0002.sql"))
 
     assert (machine.repository / "migrations/0002.sql").exists()
+
+
+def test_claude_codes_own_options_hold_in_a_run(machine, team):
+    with ScriptedModel() as agents_model:
+        agent = ClaudeCode(machine, agents_model, team.owner.url)
+        options = ["--settings", '{"env": {"FLAVOUR": "quince"}}']
+
+        first, echoed = agent.work(agent.shell("printenv FLAVOUR"), options=options, **in_run(team, "T-1"))
+        (bare,) = agent.work(options=["--bare", "--append-system-prompt", "Be brief."], **in_run(team, "T-1"))
+
+    assert "quince" in echoed
+    assert "Be brief." in bare
+    assert (first.count(UPFRONT), bare.count(UPFRONT)) == (1, 1)
+
+
+def test_codex_reaches_the_tools_from_inside_its_sandbox(machine, team):
+    with ScriptedModel() as agents_model:
+        agent = Codex(machine, agents_model, team.owner.url)
+        agent.arguments = ("exec", "--sandbox=read-only")
+
+        first, written = agent.work(agent.tool("knowledge_write_entry", **FINDING), **in_run(team, "T-1"))
+
+    assert UPFRONT in first
+    assert "Written" in written
 
 
 def test_gemini_reaches_the_server_once_connected(machine, team):

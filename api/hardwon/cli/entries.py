@@ -31,7 +31,7 @@ Repeated = list[str] | None
 
 
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="QUERY...", help="Words, a question or an error's text.")],
+    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words, a question or an error's text.")],
     project: Project = None,
     space: Spaces = None,
     limit: Annotated[int, typer.Option(min=1, help="The most results to print.")] = 10,

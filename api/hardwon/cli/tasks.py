@@ -19,13 +19,14 @@ task = typer.Typer(help="Open and end tasks.", no_args_is_help=True, rich_markup
 
 
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The agent, with its arguments.")],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="The agent and its arguments, after `--`.")],
     key: Annotated[str, typer.Option("--task", metavar="KEY", help="The task. It is opened if it is new.")],
     stage: Annotated[str, typer.Option(help="Such as develop or review.")] = "develop",
     project: Project = None,
     space: Spaces = None,
     transcript: Annotated[
-        list[Path] | None, typer.Option(help="Where the agent writes its record. Default: found, or its output.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Where the agent writes its record. Default: found, or its output."),
     ] = None,
 ) -> None:
     """Run an unattended agent on a task, with a run token alone, then attach its transcript and diff.

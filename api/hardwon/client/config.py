@@ -25,6 +25,19 @@ class Target:
         self.token = token.strip()
         self.project = project
         self.spaces = spaces
+        self.saved_proxy: str | None = None
+
+    @property
+    def proxy(self) -> str:
+        """For HTTPS only, where a proxy can't read the token. A saved token keeps the route that it was saved with."""
+        if self.saved_proxy is not None:
+            return self.saved_proxy
+        proxy = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
+        if not (proxy and self.url.startswith("https://")):
+            return ""
+        from urllib.request import proxy_bypass
+
+        return "" if proxy_bypass(self.url.split("/")[2]) else proxy
 
     @property
     def headers(self) -> dict[str, str]:
@@ -78,7 +91,9 @@ def saved_target(folder: str = ".") -> Target:
     connections = read_connections()
     if found := connected_folder(folder, connections):
         saved = connections[found]
-        return Target(saved["url"], saved["token"], saved["project"], tuple(saved["spaces"]))
+        target = Target(saved["url"], saved["token"], saved["project"], tuple(saved["spaces"]))
+        target.saved_proxy = saved["proxy"]
+        return target
     urls = {saved["url"] for saved in connections.values()}
     return Target(urls.pop() if len(urls) == 1 else "")
 
@@ -95,7 +110,10 @@ def find_target(folder: str = ".", token: str | None = None, url: str | None = N
     if token is None:
         token = os.environ.get("HARDWON_TOKEN", "")
     spaces = tuple(os.environ.get("HARDWON_SPACES", "").replace(",", " ").split())
-    return Target(url, token or saved.token, os.environ.get("HARDWON_PROJECT") or saved.project, spaces or saved.spaces)
+    project = os.environ.get("HARDWON_PROJECT") or saved.project
+    target = Target(url, token or saved.token, project, spaces or saved.spaces)
+    target.saved_proxy = None if token else saved.saved_proxy
+    return target
 
 
 def reader_target(folder: str = ".", token: str | None = None) -> Target:

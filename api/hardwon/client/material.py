@@ -11,6 +11,12 @@ from hardwon.work.transcripts import dump_transcript, read_transcript
 DIFF_SIZE = 200_000
 
 
+def session_files(transcript: Path) -> list[Path]:
+    """Claude Code keeps each subagent's record in a file of its own, beside the session's."""
+    subagents = sorted(transcript.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+    return [path for path in (transcript, *subagents) if path.is_file()]
+
+
 def packed_transcript(path: Path) -> bytes | None:
     """An agent's record, condensed and gzipped; None when nothing was said."""
     if not path.stat().st_size:

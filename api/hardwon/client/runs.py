@@ -17,7 +17,7 @@ from hardwon.client import ClientError
 from hardwon.client.config import Target
 from hardwon.client.hook.session import RUN_TRANSCRIPTS
 from hardwon.client.hook.situation import checkout_root
-from hardwon.client.material import bounded_diff, packed_transcript
+from hardwon.client.material import bounded_diff, packed_transcript, session_files
 from hardwon.client.repository import Changes
 from hardwon.client.server import Server
 from hardwon.client.setup.launching import equipped
@@ -57,7 +57,7 @@ def run_agent(server: Server, start: dict[str, Any], command: Sequence[str], tra
         finally:
             attempt("The run wasn't ended", server.mutate, END, id=run["id"])
         found = [Path(os.fsdecode(line)) for line in dict.fromkeys(reported.read_bytes().splitlines())]
-        for path in transcripts or [path for path in found if path.is_file()] or [output]:
+        for path in transcripts or [file for path in found for file in session_files(path)] or [output]:
             attempt("The transcript wasn't attached", _attach_transcript, server, start["taskId"], path)
         if diff := changes.diff():
             material = {"taskId": start["taskId"], "kind": "DIFF", "text": bounded_diff(diff)}

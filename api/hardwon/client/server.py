@@ -5,12 +5,12 @@ token goes to the named server alone.
 """
 
 import json
-import os
+from base64 import b64encode
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from hardwon.client import ClientError, Unreachable
-from hardwon.client.config import Target
+from hardwon.client.config import Target, is_assistant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ class Server:
         except (ValueError, TypeError):
             raise self._not_hardwon(status) from None
         match answer:
+            case {"errors": [{"extensions": {"code": "UNAUTHENTICATED"}} as first]} if is_assistant(self.target.token):
+                raise Refused(first | {"message": "This assistant's token has ended. Run `hardwon connect` again."})
             case {"errors": [{"message": str()} as first, *_]}:
                 raise Refused(first)
         if status >= 300:
@@ -95,14 +97,13 @@ class Server:
             raise ClientError("The server's address must start with http:// or https://.")
         if url.scheme == "http":
             return HTTPConnection(url.hostname, url.port, timeout=self.timeout)
-        if proxy := os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY"):
-            from urllib.request import proxy_bypass
-
-            if not proxy_bypass(url.netloc):
-                tunnel = HTTPSConnection(urlsplit(proxy).netloc, timeout=self.timeout)
-                tunnel.set_tunnel(url.hostname, url.port)
-                return tunnel
-        return HTTPSConnection(url.hostname, url.port, timeout=self.timeout)
+        if not (address := self.target.proxy):
+            return HTTPSConnection(url.hostname, url.port, timeout=self.timeout)
+        proxy = urlsplit(address if "//" in address else f"//{address}")
+        tunnel = HTTPSConnection(proxy.hostname or "", proxy.port or 80, timeout=self.timeout)
+        login = b64encode(unquote(proxy.netloc.rpartition("@")[0]).encode()).decode()
+        tunnel.set_tunnel(url.hostname, url.port or 443, {"Proxy-Authorization": f"Basic {login}"} if login else None)
+        return tunnel
 
     def _not_hardwon(self, status: int) -> Unreachable:
         return Unreachable(f"{self.target.url} didn't answer as a working Hardwon server does (HTTP {status}).")

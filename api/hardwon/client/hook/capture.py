@@ -25,25 +25,25 @@ def capture(folder: str, transcript: Path) -> None:
     if not (found["project"] and found["project"]["captureEnabled"]):
         return
 
-    from hardwon.client.material import packed_transcript
+    from hardwon.client.material import packed_transcript, session_files
 
     marks = Session("capture", transcript.name)
     with FileLock(marks.path("lock")):
-        size = _settled_size(transcript)
-        if not marks.has(f"sent-{size}"):
-            if packed := packed_transcript(transcript):
+        _settle(transcript)
+        for path in session_files(transcript):
+            sent = f"sent-{path.stem}-{path.stat().st_size}"
+            if not marks.has(sent) and (packed := packed_transcript(path)):
                 server.upload("/api/transcripts", packed, branch=branch)
-            marks.take(f"sent-{size}")
+                marks.take(sent)
 
 
-def _settled_size(transcript: Path) -> int:
+def _settle(transcript: Path) -> None:
     """Clients write a turn's last lines a moment after they say that it ended."""
     for _ in range(10):
         size = transcript.stat().st_size
         time.sleep(QUIET_SECONDS)
         if size == transcript.stat().st_size:
-            break
-    return size
+            return
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def connect_folder(
         **earlier.get("clients", {}),
         client: {edit.name: made_before.get(edit.name, []) + edit.made for edit in edits},
     }
-    place = {"url": context.url, "project": context.project, "spaces": context.spaces}
+    place = {"url": context.url, "proxy": context.proxy, "project": context.project, "spaces": context.spaces}
     save_connection(root, {**place, "token": context.token, "made_here": made_here, "clients": clients})
     changed = apply(edits)
     if earlier and earlier["token"] != context.token:

@@ -37,8 +37,9 @@ class Edit:
             replace_file(path, self.text, 0o644)
         else:
             path.unlink()
-            with suppress(OSError):
-                path.parent.rmdir()
+            if path.parent != self.root:
+                with suppress(OSError):  # it holds other files
+                    path.parent.rmdir()
         return True
 
 

@@ -8,6 +8,9 @@ from threading import Timer
 from typing import Any
 
 from hardwon.client import ClientError
+from hardwon.client.config import Target
+from hardwon.client.hook.knowledge import BRIEFING, CONTEXT_SIZE
+from hardwon.client.server import Server
 from hardwon.client.setup.clients import Client, Setting, configuration, own_command
 from hardwon.client.setup.editing import Json, inline, put
 
@@ -17,32 +20,40 @@ def equipped(command: Sequence[str], scratch: Path, environment: Mapping[str, st
     program, *arguments = command
     match Path(program).stem:
         case "claude":
-            return [program, *_claude_options(arguments, scratch)]
+            return [program, *_claude_options(arguments, scratch, environment)]
         case "codex":
             return [program, *_codex_options(program, environment), *arguments]
     return list(command)
 
 
-def _claude_options(arguments: list[str], scratch: Path) -> list[str]:
+def _claude_options(arguments: list[str], scratch: Path, environment: Mapping[str, str]) -> list[str]:
     servers, settings = configuration(Client.CLAUDE_CODE, own_command(), scratch).values()
-    # Claude Code heeds only the last --settings, so the caller's own are merged with ours.
-    given, others = "", list[str]()
+    given, arguments = _without("--settings", arguments)
+    if given and not given.lstrip().startswith("{"):
+        given = Path(given).read_text("utf-8-sig", "replace")
+    # `--mcp-config` takes any number of values, so the next option is what ends it.
+    options = ["--mcp-config", _written(scratch / "mcp.json", "", servers)]
+    options += ["--settings", _written(scratch / "settings.json", given, settings)]
+    if "--bare" in arguments:  # it then runs no hooks, and drops an MCP server's instructions
+        prompt, arguments = _without("--append-system-prompt", arguments)
+        run = Server(Target(environment["HARDWON_URL"], environment["HARDWON_TOKEN"]))
+        briefing = run.query(BRIEFING, size=CONTEXT_SIZE)["answer"]["text"]
+        options += ["--append-system-prompt", f"{prompt}\n\n{briefing}".strip()]
+    return options + arguments
+
+
+def _without(option: str, arguments: list[str]) -> tuple[str, list[str]]:
+    """The option's value, and the other arguments. Claude Code heeds only one of each, so the caller's joins ours."""
+    value, others = "", list[str]()
     rest = iter(arguments)
     for argument in rest:
         if argument == "--":
             others += [argument, *rest]
-        elif argument.partition("=")[0] == "--settings":
-            given = argument.partition("=")[2] or next(rest, "")
+        elif argument.partition("=")[0] == option:
+            value = argument.partition("=")[2] or next(rest, "")
         else:
             others.append(argument)
-    if given and not given.lstrip().startswith("{"):
-        given = Path(given).read_text("utf-8")
-    # `--mcp-config` takes any number of values, so the next option is what ends it.
-    return [
-        *("--mcp-config", _written(scratch / "mcp.json", "", servers)),
-        *("--settings", _written(scratch / "settings.json", given, settings)),
-        *others,
-    ]
+    return value, others
 
 
 def _written(path: Path, text: str, settings: Sequence[Setting]) -> str:
