@@ -57,7 +57,7 @@ def run_agent(server: Server, start: dict[str, Any], command: Sequence[str], tra
         finally:
             attempt("The run wasn't ended", server.mutate, END, id=run["id"])
         found = [Path(os.fsdecode(line)) for line in dict.fromkeys(reported.read_bytes().splitlines())]
-        for path in transcripts or [file for path in found for file in session_files(path)] or [output]:
+        for path in transcripts or [file for each in found for file in session_files(each)] or [output]:
             attempt("The transcript wasn't attached", _attach_transcript, server, start["taskId"], path)
         if diff := changes.diff():
             material = {"taskId": start["taskId"], "kind": "DIFF", "text": bounded_diff(diff)}
