@@ -37,7 +37,7 @@ def gone(check: Check, code: Snapshot) -> str:
 async def verify_anchors(session: Session, code: Snapshot) -> dict[str, list[Check]]:
     """Returns the checks of the entries that it found disturbed, since a preview keeps none of what it writes."""
     deadline, after = time.monotonic() + SECONDS, ""
-    disturbed = {}
+    disturbed: dict[str, list[Check]] = {}
     while rows := await queries.anchored(session.project.id, after, PAGE):
         page, problem = _Page(), None
         try:
