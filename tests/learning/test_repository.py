@@ -102,6 +102,8 @@ CALL = "connect(host='db', port=5432)"
         ("PORT = 5432", {"a.py": "PORT = 6543", "README.md": "PORT = 5432"}, "CHANGED", "a.py"),
         ("PORT = 543", {"a.py": "PORT = 5432"}, "CHANGED", "a.py"),
         ("PORT = 5432", {"a.py": "OLD_PORT = 5432"}, "CHANGED", "a.py"),
+        ("12", {"a.py": "python: 3.12"}, "CHANGED", "a.py"),
+        ("x in y", {"a.py": "xiny"}, "CHANGED", "a.py"),
         ("python: 3", {"a.py": "python: 3.12"}, "CHANGED", "a.py"),
         ("WAIT = 30", {"a.py": "WAIT = 30 * 60"}, "CHANGED", "a.py"),
         ("WAIT = 30", {"a.py": "# WAIT = 30\nWAIT = 5"}, "CHANGED", "a.py"),
@@ -113,3 +115,13 @@ CALL = "connect(host='db', port=5432)"
 async def test_an_anchor_survives_moves_and_formatters_but_not_edits(tmp_path, snippet, files, state, path):
     verdict = await check_anchor(await local_head(Repository(tmp_path / "repo", files)), "a.py", snippet)
     assert (verdict.state, verdict.path) == (AnchorState(state), path)
+
+
+async def test_an_anchor_with_no_snippet_follows_its_file_through_a_rename_only(tmp_path):
+    repository = Repository(tmp_path / "repo", {"a.py": "PORT = 1"})
+    blob = (await local_head(repository)).blob_id("a.py")
+    repository.commit({"a.py": None, "b.py": "PORT = 1", "lib/a.py": "other"})
+    code = await local_head(repository)
+    assert (await check_anchor(code, "b.py", "")).state is AnchorState.INTACT
+    assert (await check_anchor(code, "a.py", "", blob)).path == "b.py"
+    assert (await check_anchor(code, "a.py", "")).state is AnchorState.CHANGED

@@ -2,18 +2,25 @@
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import islice
+
+import regex
 
 from hardwon.examinations.models import AnchorState
 from hardwon_jobs.learning.repository import Snapshot
 
 # A number or a version is one token, so that 5 is not found in 5.1, nor 543 in 5432.
-_TOKEN = re.compile(r"\w+(?:\.\d\w*)*|\S")
+_TOKEN = re.compile(r"\w+(?:\.\d\w*)*|[^\s;\\]")
+_GAP = r"[\s;\\]*+"
+_TRAILING_COMMA = re.compile(r",(?=\s*(?:[)\]}]|$))")
 _COMMENT_MARK = re.compile(r"\s*(?:#+|//+|--|;+|/\*+|<!--)\s*")
 _ARITHMETIC = re.compile(r"[ \t]*(?:[-+*/%]|\*\*|<<|>>)[ \t]*[\w(]")
-_QUOTES = {"'": '"', "`": '"'}
-CANDIDATE_FILES = 20
+CANDIDATE_FILES = 100
+MATCHES = 100
+SEARCH_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -24,31 +31,37 @@ class Verdict:
     line: int = 1
 
 
-@lru_cache(maxsize=4)
-def _tokens(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """The tokens, one to a line, and where each was. What formatters add and remove is dropped."""
-    found = list(_TOKEN.finditer(text))
-    if not found:
-        return "\n", []
-    kept = [
-        token
-        for token, after in zip(found, [*found[1:], None], strict=False)
-        if token[0] not in (";", "\\") and not (token[0] == "," and (after is None or after[0] in ")]}"))
-    ]
-    return "".join(f"\n{_QUOTES.get(token[0], token[0])}" for token in kept) + "\n", [token.span() for token in kept]
+def _tokens(snippet: str) -> list[str]:
+    """Without what formatters add and remove."""
+    return _TOKEN.findall(_TRAILING_COMMA.sub("", snippet))
+
+
+def _matches(tokens: list[str], text: str) -> list[tuple[int, int]]:
+    """The snippet is what gets compiled, since taking each file apart is far slower."""
+    parts = []
+    for token in tokens:
+        literal = re.escape(token)
+        if token in "\"'`":
+            parts.append("[\"'`]")
+        elif token in ")]}":
+            parts.append(f"(?:,{_GAP})?{literal}" if parts else literal)
+        elif token[0].isalnum() or token[0] == "_":
+            # Looking back from after the word lets the search skip straight to it.
+            decimals = rf"(?<!\d\.{literal})" if token[0].isdigit() else ""
+            parts.append(rf"{literal}(?<!\w{literal}){decimals}(?!\w|\.\d)")
+        else:
+            parts.append(literal)
+    # Repetitive code can take the product of both lengths to search, and the server shares this thread.
+    with suppress(TimeoutError):
+        found = regex.finditer(_GAP.join(parts), text, timeout=SEARCH_SECONDS) if parts and text else iter(())
+        return [match.span() for match in islice(found, MATCHES)]
+    return []
 
 
 def locate(snippet: str, text: str) -> int | None:
     """The line on which the snippet starts, unless it is absent, commented out, or now part of a larger sum."""
-    wanted, own = _tokens(snippet)
-    if not own:
-        return None
-    tokens, spans = _tokens(text)
-    at = -1
-    while (at := tokens.find(wanted, at + 1)) >= 0:
-        first = tokens.count("\n", 0, at)
-        start, end = spans[first][0], spans[first + len(own) - 1][1]
-        is_code = not set(snippet).isdisjoint("=(:")
+    is_code = not set(snippet).isdisjoint("=(:")
+    for start, end in _matches(_tokens(snippet), text):
         commented = is_code and _COMMENT_MARK.fullmatch(text, text.rfind("\n", 0, start) + 1, start)
         extended = is_code and text[end - 1].isdigit() and _ARITHMETIC.match(text, end)
         if not commented and not extended:
@@ -58,29 +71,40 @@ def locate(snippet: str, text: str) -> int | None:
 
 async def find_snippet(code: Snapshot, path: str, snippet: str) -> int | None:
     text = await code.text(path)
-    return await asyncio.to_thread(locate, snippet, text) if text else None
+    return locate(snippet, text) if text else None
 
 
-async def check_anchor(code: Snapshot, path: str, snippet: str) -> Verdict:
-    if path in code.files and not snippet.strip():
-        return Verdict(AnchorState.INTACT, path)
-    if line := await find_snippet(code, path, snippet):
-        return Verdict(AnchorState.INTACT, path, line)
+async def check_anchor(code: Snapshot, path: str, snippet: str, last_blob: str | None = None) -> Verdict:
+    """`last_blob` is the file's content at the check before, by which a renamed file is known."""
     text = await code.text(path) or ""
+    if line := locate(snippet, text) or int(path in code.files and not snippet):
+        return Verdict(AnchorState.INTACT, path, line)
     # An edited value often lives on unchanged in a test or a manual, and that is not a move.
     if not _half_remains(snippet, text):
-        words = sorted(dict.fromkeys(re.findall(r"\w+", snippet)), key=len, reverse=True)[:5]
-        name = path.rpartition("/")[2]
-        for other in sorted(await code.paths_with(words, most=CANDIDATE_FILES), key=lambda it: not it.endswith(name)):
-            if line := await find_snippet(code, other, snippet):
+        async for other in _new_homes(code, path, snippet, last_blob):
+            if line := await find_snippet(code, other, snippet) or int(not snippet):
                 return Verdict(AnchorState.MOVED, other, line)
     return Verdict(AnchorState.CHANGED, path, await asyncio.to_thread(_likeliest_line, snippet, text))
 
 
+async def _new_homes(code: Snapshot, path: str, snippet: str, last_blob: str | None) -> AsyncIterator[str]:
+    """The same content first, then the same name, and only then a search of every file."""
+    name = f"/{path.rpartition('/')[2]}"
+    renamed = [other for other, blob in code.files.items() if blob.id == last_blob and blob.size]
+    namesakes = [other for other in code.files if snippet and f"/{other}".endswith(name)]
+    for other in [*renamed, *namesakes][:CANDIDATE_FILES]:
+        yield other
+    words = sorted(dict.fromkeys(re.findall(r"\w+", snippet)), key=len, reverse=True)[:5]
+    found = await code.paths_with(words, most=CANDIDATE_FILES)
+    await code.load(found)
+    for other in found:
+        yield other
+
+
 def _half_remains(snippet: str, text: str) -> bool:
-    tokens = _tokens(snippet)[0].split()
+    tokens = _tokens(snippet)
     half = max(2, (len(tokens) + 1) // 2)
-    return any("\n".join(["", *part, ""]) in _tokens(text)[0] for part in (tokens[:half], tokens[-half:]))
+    return any(_matches(part, text) for part in (tokens[:half], tokens[-half:]))
 
 
 def _likeliest_line(snippet: str, text: str) -> int:

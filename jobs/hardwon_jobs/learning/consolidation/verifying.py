@@ -1,5 +1,6 @@
 """Checks every anchor of the project against the code. It asks no model, and reads only files that changed."""
 
+import asyncio
 import time
 from dataclasses import dataclass, field
 from functools import partial
@@ -41,7 +42,9 @@ async def verify_anchors(session: Session, code: Snapshot) -> dict[str, list[Che
     while rows := await queries.anchored(session.project.id, after, PAGE):
         page, problem = _Page(), None
         try:
+            await code.load(path for _, anchors, checks in rows for path in _unread(code, anchors, checks))
             for after, anchors, checks in rows:
+                await asyncio.sleep(0)  # requests share this loop
                 await _check_entry(page, code, after, anchors, checks)
                 if time.monotonic() > deadline:
                     raise RepositoryError(f"It took more than {SECONDS} seconds.")
@@ -53,6 +56,13 @@ async def verify_anchors(session: Session, code: Snapshot) -> dict[str, list[Che
             session.note(f"Some anchors are left for the next pass to check. {problem}")
             break
     return disturbed
+
+
+def _unread(code: Snapshot, anchors: list[Anchor], checks: list[Check]) -> list[str]:
+    """The files that checking these anchors will need."""
+    known = {(check["path"], check["snippet"]) for check in checks}
+    paths = [anchor["path"] for anchor in anchors if (anchor["path"], anchor["snippet"]) not in known]
+    return paths + [check["current_path"] for check in checks if check["blob"] != code.blob_id(check["current_path"])]
 
 
 async def _check_entry(page: _Page, code: Snapshot, id: str, anchors: list[Anchor], old: list[Check]) -> None:
@@ -77,7 +87,7 @@ async def _check(code: Snapshot, id: str, path: str, snippet: str, before: Check
     last_path = before["current_path"] if before else path
     if before and before["blob"] == code.blob_id(last_path):
         return before
-    verdict = await check_anchor(code, last_path, snippet)
+    verdict = await check_anchor(code, last_path, snippet, before["blob"] if before else None)
     state, seen_at = verdict.state, None
     if state is not AnchorState.CHANGED:
         state = AnchorState.INTACT if verdict.path == path else AnchorState.MOVED

@@ -31,6 +31,7 @@ async def git(
     mirror: Path,
     *arguments: str,
     config: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
     timeout: float = 30,
     most_bytes: int = 200_000_000,
 ) -> bytes:
@@ -44,6 +45,7 @@ async def git(
             ["git", *arguments],
             folder=mirror,
             environment=environment,
+            stdin=stdin,
             timeout=timeout,
             most_bytes=most_bytes,
         )

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from io import BytesIO
 from pathlib import Path
 
 from hardwon.core.text import storable
 from hardwon.secrets import mask
-from hardwon_jobs.learning.repository.git import git
+from hardwon_jobs.learning.repository.git import RepositoryError, git
 
 LARGEST_FILE = 2_000_000
-REMEMBERED_FILES = 200
+REMEMBERED_BYTES = 16_000_000
 MOST_PATHS = 30
 MOST_HITS = 15
 HITS_PER_FILE = 3
@@ -34,6 +35,7 @@ class Snapshot:
         self.files = files
         self._mirror = mirror
         self._texts: dict[str, str | None] = {}
+        self._remembered = 0
 
     @classmethod
     async def open(cls, mirror: Path, revision: str) -> "Snapshot":
@@ -51,15 +53,29 @@ class Snapshot:
 
     async def text(self, path: str) -> str | None:
         """Unmasked, so only for comparing. None for a file that is absent, binary or too large."""
-        blob = self.files.get(path)
-        if blob is None or blob.size > LARGEST_FILE:
-            return None
-        if path not in self._texts:
-            if len(self._texts) >= REMEMBERED_FILES:
-                del self._texts[next(iter(self._texts))]
-            content = await git(self._mirror, "cat-file", "blob", blob.id)
+        await self.load([path])
+        return self._texts.get(path)
+
+    async def load(self, paths: Iterable[str]) -> None:
+        """Reads as many of the files as it may remember with one run of git, which costs more to start than to read."""
+        wanted, size = {}, 0
+        for path in paths:
+            blob = self.files.get(path)
+            new = path not in self._texts and path not in wanted
+            if blob and new and blob.size <= min(LARGEST_FILE, REMEMBERED_BYTES - size):
+                wanted[path], size = blob, size + blob.size
+        if not wanted:
+            return
+        if self._remembered + size > REMEMBERED_BYTES:
+            self._texts, self._remembered = {}, 0
+        ids = "".join(f"{blob.id}\n" for blob in wanted.values()).encode()
+        answer = BytesIO(await git(self._mirror, "cat-file", "--batch", stdin=ids))
+        for path, blob in wanted.items():
+            if answer.readline().split()[1:2] != [b"blob"]:
+                raise RepositoryError("The mirror has lost a file. Delete it, and the next pass fetches it anew.")
+            content = answer.read(blob.size + 1)[:-1]
             self._texts[path] = None if b"\0" in content else _decode(content)
-        return self._texts[path]
+        self._remembered += size
 
     async def paths_with(self, words: Iterable[str], *, most: int = MOST_PATHS, any_case: bool = False) -> list[str]:
         """Files that hold every one of the words."""
