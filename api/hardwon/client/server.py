@@ -76,7 +76,7 @@ class Server:
         match answer:
             case {"errors": [{"extensions": {"code": "UNAUTHENTICATED"}} as first]} if is_assistant(self.target.token):
                 raise Refused(first | {"message": "This assistant's token has ended. Run `hardwon connect` again."})
-            case {"errors": [{"message": str()} as first, *_]}:
+            case {"errors": [{"message": str()} as first, *_]} | {"jsonrpc": _, "error": {"message": str()} as first}:
                 raise Refused(first)
         if status >= 300:
             raise self._not_hardwon(status)

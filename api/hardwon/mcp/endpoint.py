@@ -1,4 +1,4 @@
-"""Admits agents to /mcp. The SDK takes a second to import, so it is loaded when the first of them calls."""
+"""Admits agents to /mcp. The SDK is slow to import, so it is loaded when the first of them calls."""
 
 import asyncio
 from collections.abc import AsyncIterator
