@@ -11,6 +11,7 @@ from tests.interchange.test_exported import texts
 from tests.support.files import write_tree
 from tests.support.samples import SAMPLES, needs_samples
 from tests.support.team import SECRET, scope
+from tests.support.tidying import anchors
 
 KEPT = ("name", "type", "title", "description", "body", "upfront", "permanent", "reviewReason", "triggers")
 
@@ -117,6 +118,18 @@ def test_an_export_imports_back_equal(team, tmp_path):
     copy = team.new_project("copy")
     assert imported(team, tmp_path / "out", project="copy")["skipped"] == []
     assert kept(team, copy) == kept(team, team.project)
+    assert imported(team, tmp_path / "out")["entries"] == []
+
+
+def test_anchors_travel_with_an_export(team, tmp_path):
+    given = [{"path": "a.py", "snippet": "if x:\n    y = 'null'", "commit": "1234567"}, {"path": "Makefile"}]
+    original = team.write(anchors=given)
+    run(team, "export", "--project", "api", tmp_path / "out")
+    copy = team.new_project("copy")
+    imported(team, tmp_path / "out", project="copy")
+    [entry] = team.owner.entries(projectId=copy["id"])
+    assert len(anchors(team, entry)) == 2
+    assert anchors(team, entry) == anchors(team, original)
     assert imported(team, tmp_path / "out")["entries"] == []
 
 

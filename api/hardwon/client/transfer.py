@@ -19,7 +19,8 @@ _APPLY = """mutation($scope: ScopeInput!, $items: [ImportItemInput!]!, $dryRun: 
     results { outcome entryId name reason code } userErrors { code message } } }"""
 _ENTRIES = """query($filter: EntryFilter, $after: String) { entries(filter: $filter, first: 100, after: $after) {
   nodes { id version name type title description body upfront permanent needsReview reviewReason
-    triggers { paths errors } author { kind stage person { name } } }
+    triggers { paths errors } anchors { path snippet commit foundByPass }
+    author { kind stage person { name } } }
   pageInfo { hasNextPage endCursor } } }"""
 _SPACES = """query($after: String) { spaces(first: 100, after: $after) {
   nodes { id key name } pageInfo { hasNextPage endCursor } } }"""
@@ -62,6 +63,7 @@ def fields(item: Item) -> dict[str, Any]:
         "upfront": content.upfront,
         "permanent": content.permanent,
         "triggers": content.triggers,
+        "anchors": content.anchors,
         "reviewReason": item.review_reason,
         "file": item.file,
         "line": item.line,
@@ -114,6 +116,11 @@ def as_item(entry: dict[str, Any]) -> Item:
         **{name: entry[name] for name in ("title", "description", "body", "upfront", "permanent")},
         paths=tuple(entry["triggers"]["paths"]),
         errors=tuple(entry["triggers"]["errors"]),
+        anchors=[
+            {key: each[key] for key in ("path", "snippet", "commit")}
+            for each in entry["anchors"]
+            if not each["foundByPass"]
+        ],
     )
     by_ai = entry["author"]["kind"] == "AI"
     return Item(content, name=entry["name"], review_reason=entry["reviewReason"], agent_written=by_ai)

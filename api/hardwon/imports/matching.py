@@ -11,7 +11,7 @@ from hardwon.entries.models import Entry
 from hardwon.imports.models import Origin
 from hardwon.interchange.items import Content, Item, digest
 
-_FIELDS = ("type", "title", "description", "body", "upfront", "permanent", "triggers")
+_FIELDS = ("type", "title", "description", "body", "upfront", "permanent", "triggers", "anchors")
 # The surest sign first, so that sections which only changed places keep their entries.
 _SIGNS = (("key", "checksum"), ("checksum",), ("body_key",), ("key",))
 

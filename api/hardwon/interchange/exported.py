@@ -37,6 +37,7 @@ def write(item: Item, origin: str, author: str) -> str:
         "upfront": content.upfront,
         "permanent": content.permanent,
         "triggers": triggers or None,
+        "anchors": [{key: text for key, text in each.items() if text} for each in content.anchors] or None,
         "reviewReason": item.review_reason,
         "body": content.body if quoted else None,
         "author": author,
@@ -66,6 +67,19 @@ def origin_of(fields: Fields) -> str:
     return text_of(table_of(fields, MARKER).get("from"))
 
 
+def _anchors(fields: Fields) -> list[dict[str, str | None]]:
+    listed = fields.get("anchors")
+    tables = [each if isinstance(each, dict) else {"path": each} for each in listed] if isinstance(listed, list) else []
+    return [
+        {
+            "path": text_of(each.get("path")),
+            "snippet": text_of(each.get("snippet")),
+            "commit": text_of(each.get("commit")) or None,
+        }
+        for each in tables
+    ]
+
+
 def read(path: str, fields: Fields, text: str) -> Item:
     def exact(key: str) -> str:
         return "".join(texts_of(fields.get(key)))
@@ -80,6 +94,7 @@ def read(path: str, fields: Fields, text: str) -> Item:
         permanent=values.flag(exact("permanent"), "permanent"),
         paths=tuple(texts_of(triggers.get("paths"))),
         errors=tuple(texts_of(triggers.get("errors"))),
+        anchors=_anchors(fields),
     )
     return Item(
         content,

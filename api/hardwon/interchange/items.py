@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from hardwon.core.kinds import EntryType
 
@@ -31,6 +32,8 @@ class Content:
     permanent: bool = False
     paths: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
+    anchors: list[Any] = field(default_factory=list)
+    """Each has a path, a snippet and a commit."""
 
     @property
     def triggers(self) -> dict[str, list[str]]:

@@ -5,7 +5,9 @@ from strawberry import ID
 
 from hardwon.core.errors import ErrorCode
 from hardwon.core.kinds import EntryType
+from hardwon.examinations.queries import statuses
 from hardwon.graphql.fields import derived, doc, optional
+from hardwon.graphql.types.anchors import Anchor, AnchorInput
 from hardwon.graphql.types.entries import Entry, Triggers
 from hardwon.graphql.types.inputs import TriggersInput
 from hardwon.graphql.types.payloads import Payload
@@ -34,6 +36,7 @@ class ImportItemInput:
     upfront: bool | None = optional("Give it to the model in full at the start.")
     permanent: bool | None = optional("Close it to every AI.")
     triggers: TriggersInput | None = optional("What calls it up in full.")
+    anchors: list[AnchorInput] | None = optional("The code that it depends on.")
     review_reason: str | None = optional("Marks a new entry as needing review.")
     agent_written: bool | None = optional(_AGENT_WRITTEN)
     file: str | None = optional("The file, for the audit log.")
@@ -54,6 +57,7 @@ class ImportItemInput:
                 permanent=bool(self.permanent),
                 paths=tuple(triggers["paths"]),
                 errors=tuple(triggers["errors"]),
+                anchors=[each.anchor() for each in self.anchors or ()],
             ),
             file=self.file or "",
             line=self.line or 1,
@@ -76,6 +80,9 @@ class ImportItem:
     upfront: bool = derived("Whether the file says that it always applies.", lambda item, _: item.content.upfront)
     permanent: bool = derived("Whether the file closes it to every AI.", lambda item, _: item.content.permanent)
     triggers: Triggers = derived("What calls it up in full.", lambda item, _: item.content.triggers)
+    anchors: list[Anchor] = derived(
+        "The code that it depends on.", lambda item, _: statuses(item.content.anchors, None)
+    )
     review_reason: str | None = doc("Why an exported entry was doubted.")
     agent_written: bool = doc(_AGENT_WRITTEN)
     file: str = doc("The file.")
