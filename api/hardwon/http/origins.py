@@ -1,0 +1,43 @@
+"""The names and the address by which this server is reached."""
+
+import ipaddress
+import socket
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+
+from hardwon.settings import settings
+
+
+@lru_cache(256)
+def is_own_host(header: bytes, listening_on: str = "") -> bool:
+    """Another site can point a name of its own at this server, but not an IP address or a name without a dot."""
+    try:
+        name = (urlsplit(f"//{header.decode('ascii')}").hostname or "").rstrip(".")
+    except ValueError:
+        return False
+    machine = socket.gethostname()
+    public = urlsplit(settings().public_url or "").hostname or ""
+    known = (listening_on, machine, f"{machine}.local", public, *settings().allowed_hosts)
+    if "." not in name or name.endswith(".localhost") or name in map(str.lower, known):
+        return True
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def is_secure(connection: HTTPConnection) -> bool:
+    return (
+        (settings().public_url or "").startswith("https:")
+        or connection.scope["scheme"] in ("https", "wss")
+        or connection.headers.get("x-forwarded-proto") == "https"
+    )
+
+
+def own_url(connection: HTTPConnection) -> str:
+    """For links. The guard has refused any request whose Origin or Host is someone else's."""
+    origin = connection.headers.get("origin") if connection.scope.get("method") == "POST" else None
+    return settings().public_url or origin or f"{'https' if is_secure(connection) else 'http'}://{connection.url.netloc}"

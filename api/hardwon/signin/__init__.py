@@ -1,0 +1,1 @@
+"""How people get in: accounts, passwords, links, sessions and single sign-on."""
