@@ -4,11 +4,12 @@ from starlette.applications import Starlette
 from starlette.routing import Route, WebSocketRoute
 
 from hardwon.graphql.endpoint import Endpoint
-from hardwon.http import admin, errors, health, transcripts
+from hardwon.http import admin, auth, errors, health, transcripts
+from hardwon.http.guard import Guard
 from hardwon.mcp.endpoint import McpEndpoint
 
 
-def create_app() -> Starlette:
+def create_app(listening_on: str = "") -> Starlette:
     """It expects to be served inside `runtime.running()`."""
     graphql, mcp = Endpoint(), McpEndpoint()
     routes = [
@@ -16,8 +17,10 @@ def create_app() -> Starlette:
         WebSocketRoute("/graphql", graphql),
         Route("/mcp", mcp),
         *health.ROUTES,
+        *auth.ROUTES,
         *transcripts.ROUTES,
     ]
     app = Starlette(routes=routes, exception_handlers=errors.HANDLERS, lifespan=mcp.lifespan)
+    app.add_middleware(Guard, listening_on)
     app.router.default = admin.admin_app()
     return app

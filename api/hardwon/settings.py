@@ -5,7 +5,17 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from hardwon.core.errors import invalid
@@ -23,6 +33,17 @@ class Settings(BaseSettings):
     allowed_addresses: Annotated[list[str], NoDecode] = []
     allowed_folders: Annotated[list[Path], NoDecode] = []
 
+    public_url: str | None = None
+    allowed_hosts: Annotated[list[str], NoDecode] = []
+    session_days: float = Field(14, gt=0, le=400)
+    oidc_issuer: str | None = Field(None, pattern=r"^https?://")
+    oidc_client_id: str | None = Field(None, validate_default=True)
+    oidc_client_secret: str | None = Field(None, repr=False)
+    oidc_name: str = "single sign-on"
+    # Pairs of an e-mail domain and the key of the organisation that its people join.
+    oidc_domains: Annotated[list[tuple[str, str]], NoDecode] = []
+    oidc_only: bool = False
+
     model: str | None = None
     model_base_url: str | None = None
     model_api_key: str | None = Field(None, repr=False)
@@ -36,6 +57,7 @@ class Settings(BaseSettings):
     worker_jobs: PositiveInt = 10
 
     rate_limit: NonNegativeInt = 6000
+    limit_sign_in_failures: PositiveInt = 10
     limit_name: PositiveInt = 80
     limit_title: PositiveInt = 120
     limit_description: PositiveInt = 300
@@ -51,10 +73,40 @@ class Settings(BaseSettings):
     limit_pass_tokens: PositiveInt = Field(300_000, lt=2**31)
     limit_month_tokens: PositiveInt = Field(20_000_000, lt=2**31)
 
-    @field_validator("allowed_addresses", "allowed_folders", mode="before")
+    @field_validator("allowed_hosts", "allowed_addresses", "allowed_folders", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return [each.strip() for each in value.split(",") if each.strip()] if isinstance(value, str) else value
+
+    @field_validator("public_url")
+    @classmethod
+    def _origin(cls, url: str | None) -> str | None:
+        """In the form in which a browser sends it."""
+        if url is None:
+            return None
+        parsed = TypeAdapter(HttpUrl).validate_python(url)
+        if parsed.path != "/" or parsed.query or parsed.fragment or parsed.username:
+            raise ValueError("give only a scheme, a host and a port, such as https://hardwon.example.com")
+        return str(parsed).rstrip("/")
+
+    @field_validator("oidc_domains", mode="before")
+    @classmethod
+    def _pairs(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        pairs = [[part.strip() for part in each.lower().split("=")] for each in value.split(",") if each.strip()]
+        if not all(len(pair) == 2 and all(pair) for pair in pairs):
+            raise ValueError("give each as DOMAIN=ORGANISATION, such as example.com=acme")
+        return pairs
+
+    @field_validator("oidc_client_id", "oidc_only")
+    @classmethod
+    def _with_issuer(cls, value: object, info: ValidationInfo) -> object:
+        if value and not info.data.get("oidc_issuer"):
+            raise ValueError("this needs HARDWON_OIDC_ISSUER")
+        if value is None and info.data.get("oidc_issuer"):
+            raise ValueError("HARDWON_OIDC_ISSUER needs this too")
+        return value
 
     @field_validator("data_dir")
     @classmethod

@@ -237,7 +237,12 @@ def in_terminal(machine, arguments, dialogue):
 
 
 def test_at_a_terminal_it_asks_for_what_is_missing_and_never_shows_the_token(machine, team):
-    dialogue = [("address", team.owner.url), ("token", team.owner.token), ("Connected opencode to api", "")]
+    dialogue = [
+        ("address", team.owner.url),
+        ("E-mail", " "),
+        ("Personal token:", team.owner.token),
+        ("Connected opencode to api", ""),
+    ]
 
     screen = in_terminal(machine, ["connect", "opencode"], dialogue)
 

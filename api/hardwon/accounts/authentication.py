@@ -51,7 +51,12 @@ async def authenticate(secret: str) -> Actor | None:
 
 async def refreshed(actor: Actor) -> Actor | None:
     """The same caller with today's access, for a connection that stays open. None once its token has ended."""
-    return await _live_actor("id", actor.token_id or "")
+    return await token_actor(actor.token_id or "")
+
+
+async def token_actor(token_id: str) -> Actor | None:
+    """For a caller who has shown the token before."""
+    return await _live_actor("id", token_id)
 
 
 async def system_actor(organisation_id: str) -> Actor:

@@ -34,9 +34,12 @@ class Person(Owned):
     name = columns.text()
     role = columns.choice(Role)
     removed_at = columns.optional_moment()
+    # The account that signs in as this member. None until they have joined.
+    account_id = columns.optional_text()
 
     class Meta:
         table = "person"
+        indexes = (("email",), ("account_id",))
 
 
 class Project(Owned):

@@ -7,12 +7,15 @@ import typer
 from hardwon.accounts import queries
 from hardwon.accounts.actions.organisations import create_organisation
 from hardwon.accounts.actions.tokens import grant_personal_token
+from hardwon.accounts.actor import Actor
 from hardwon.accounts.authentication import system_actor
-from hardwon.accounts.models import Organisation
+from hardwon.accounts.models import Organisation, Person
 from hardwon.cli.output import AsJson, print_json, say
 from hardwon.cli.storage import run
 from hardwon.core.errors import not_found
 from hardwon.runtime import storage
+from hardwon.settings import settings
+from hardwon.signin.actions.links import NewLink, member_link
 
 org = typer.Typer(help="Manage organisations, directly in the database.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -34,6 +37,8 @@ def create(
             return await personal_token(key, owner)
 
     _show(run(command()), json)
+    if not json:
+        say(f"\nFor a link to sign in to the admin, run this command again with: org link {key} {owner}")
 
 
 @org.command()
@@ -49,13 +54,39 @@ def token(
     _show(run(command()), json)
 
 
+@org.command()
+def link(
+    key: Key,
+    email: Annotated[str, typer.Argument(help="A member's e-mail address.")],
+    url: Annotated[str | None, typer.Option(help="The server's address. Default: HARDWON_PUBLIC_URL.")] = None,
+    json: AsJson = False,
+) -> None:
+    """Print a link at which a member sets a password: their first, or one in place of a lost one."""
+
+    async def command() -> NewLink:
+        async with storage():
+            operator, person = await _member(key, email)
+            return await member_link(operator, person.id)
+
+    made = run(command())
+    address = (url or settings().public_url or "http://127.0.0.1:8420").rstrip("/") + made.path
+    if json:
+        print_json({"url": address, "expiresAt": made.expires_at.isoformat()})
+    else:
+        say(f"This link works once, until {made.expires_at:%Y-%m-%d %H:%M} UTC:\n\n  {address}")
+
+
 async def personal_token(key: str, email: str) -> str | None:
+    return (await grant_personal_token(*await _member(key, email))).secret
+
+
+async def _member(key: str, email: str) -> tuple[Actor, Person]:
     if (organisation := await Organisation.get_or_none(key=key)) is None:
         raise not_found("organisation")
     operator = await system_actor(organisation.id)
     if (person := await queries.members(operator).get_or_none(email=email.strip().lower())) is None:
         raise not_found("member")
-    return (await grant_personal_token(operator, person)).secret
+    return operator, person
 
 
 def _show(secret: str | None, json: bool) -> None:

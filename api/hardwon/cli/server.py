@@ -10,12 +10,13 @@ import typer
 import uvicorn
 
 from hardwon import runtime
-from hardwon.accounts.models import Organisation
 from hardwon.app import create_app
+from hardwon.cli.greeting import greet
 from hardwon.cli.output import say
 from hardwon.cli.storage import run
-from hardwon.core import database, logs
+from hardwon.core import logs
 from hardwon.core.errors import invalid
+from hardwon.demo import open_demo
 from hardwon.settings import settings
 from hardwon_jobs.worker import working
 
@@ -25,6 +26,7 @@ _DRAIN_SECONDS = 5
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8420,
+    demo: Annotated[bool, typer.Option("--demo", help="Add an organisation of sample data, and a link to it.")] = False,
 ) -> None:
     """Run the server. It runs the worker too, unless HARDWON_REDIS_URL is set."""
     logs.configure()
@@ -34,12 +36,12 @@ def serve(
     except OSError as error:
         raise invalid(f"Can't listen on {host}, port {port}: {error.strerror}. Choose another with --port.") from None
     with listener:
-        run(_serve(listener, f"[{host}]" if ":" in host else host))
+        run(_serve(listener, host, demo))
 
 
-async def _serve(listener: socket.socket, host: str) -> None:
+async def _serve(listener: socket.socket, host: str, demo: bool) -> None:
     config = uvicorn.Config(
-        create_app(),
+        create_app(host),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -55,20 +57,8 @@ async def _serve(listener: socket.socket, host: str) -> None:
         await stack.enter_async_context(runtime.running())
         if settings().redis_url is None:
             await stack.enter_async_context(working())
-        await _greet(f"http://{host}:{listener.getsockname()[1]}")
+        await greet(host, listener.getsockname()[1], await open_demo() if demo else None)
         await server.serve([listener])
-
-
-async def _greet(url: str) -> None:
-    say(f"Hardwon is listening on {url}")
-    say(f"  Storage: {'PostgreSQL' if database.is_postgres() else database.sqlite_file()}")
-    if settings().redis_url:
-        say("  Passes:  run by `hardwon worker`, which you start separately")
-    else:
-        say(f"  Model:   {settings().model or 'none; set HARDWON_MODEL so that passes can draw lessons'}")
-    if not await Organisation.exists():
-        say("\nTo get in, make an organisation. This prints its owner's token:")
-        say("  hardwon org create acme --owner you@example.com")
 
 
 def worker() -> None:

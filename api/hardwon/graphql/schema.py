@@ -11,7 +11,19 @@ from strawberry.tools import merge_types
 from strawberry.types import get_object_definition
 
 from hardwon.core.errors import ErrorCode
-from hardwon.graphql import accounts, entries, feed, imports, journal, oversight, passes, proposals, retrieval, work
+from hardwon.graphql import (
+    accounts,
+    entries,
+    feed,
+    imports,
+    journal,
+    oversight,
+    passes,
+    proposals,
+    retrieval,
+    signin,
+    work,
+)
 from hardwon.graphql.documents import PreparedDocuments
 from hardwon.graphql.fields import Guard
 from hardwon.http.errors import explain
@@ -20,6 +32,7 @@ from hardwon.secrets import mask
 # Each may have classes named Query, Mutation and Subscription.
 MODULES = [
     accounts,
+    signin,
     entries,
     feed,
     retrieval,

@@ -1,5 +1,7 @@
 """Invitations, password resets and one's own name. Signing in itself is under /auth/."""
 
+from datetime import datetime
+
 import strawberry
 from strawberry import ID
 
@@ -14,7 +16,6 @@ from hardwon.graphql.types.accounts import Person
 from hardwon.graphql.types.payloads import Payload, result
 from hardwon.http.origins import own_url
 from hardwon.signin.actions import links
-from datetime import datetime
 
 
 @strawberry.type(description="A link to pass on to a member. It works once.")

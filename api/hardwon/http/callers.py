@@ -4,6 +4,8 @@ from starlette.requests import HTTPConnection
 
 from hardwon.accounts.actor import Actor
 from hardwon.accounts.authentication import authenticate, with_context
+from hardwon.core.ids import TOKEN_PREFIXES
+from hardwon.http.cookies import SESSION, read_cookie
 from hardwon.http.errors import Throttled, Unauthenticated
 from hardwon.http.throttle import count_request
 from hardwon.settings import settings
@@ -13,7 +15,12 @@ async def find_caller(connection: HTTPConnection, authorization: str | None = No
     """`authorization` stands in for the header, which a browser can't set on a WebSocket."""
     headers = connection.headers
     scheme, _, secret = (authorization or headers.get("authorization", "")).partition(" ")
-    actor = await authenticate(secret.strip()) if scheme.lower() == "bearer" else None
+    if scheme.lower() != "bearer":
+        # A proxy's own Basic credentials may be passed along with the browser's cookie.
+        secret = read_cookie(connection, SESSION)
+        if not secret.startswith(TOKEN_PREFIXES["SESSION"]):
+            return None
+    actor = await authenticate(secret.strip())
     if actor is None:
         return None
     if (limit := settings().rate_limit) and await count_request(f"token:{actor.token_id}") > limit:

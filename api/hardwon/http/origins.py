@@ -40,4 +40,6 @@ def is_secure(connection: HTTPConnection) -> bool:
 def own_url(connection: HTTPConnection) -> str:
     """For links. The guard has refused any request whose Origin or Host is someone else's."""
     origin = connection.headers.get("origin") if connection.scope.get("method") == "POST" else None
-    return settings().public_url or origin or f"{'https' if is_secure(connection) else 'http'}://{connection.url.netloc}"
+    return (
+        settings().public_url or origin or f"{'https' if is_secure(connection) else 'http'}://{connection.url.netloc}"
+    )

@@ -12,20 +12,20 @@ _minute = 0
 _counts: Counter[str] = Counter()
 
 
-async def count_request(key: str) -> int:
+async def count_request(key: str, amount: int = 1) -> int:
     """How many have come under this key in this minute, this one included. Without Redis, this process's own count."""
     global _minute
     if (minute := int(time.time() // 60)) != _minute:
         _minute = minute
         _counts.clear()
-    _counts[key] += 1
+    _counts[key] += amount
     local = _counts[key]
     if settings().redis_url is None:
         return local
     name = f"hardwon:rate:{minute}:{key}"
     try:
-        shared: int = await redis().incr(name)
-        if shared == 1:
+        shared: int = await redis().incr(name, amount)
+        if shared == amount:
             await redis().expire(name, 120)
     except RedisError:
         return local

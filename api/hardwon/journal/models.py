@@ -44,6 +44,8 @@ class AuditAction(Kind):
     MEMBER_ADDED = auto()
     MEMBER_UPDATED = auto()
     MEMBER_REMOVED = auto()
+    SIGNED_IN = auto()
+    SIGNED_OUT = auto()
     TOKEN_CREATED = auto()
     TOKEN_REVOKED = auto()
 

@@ -6,6 +6,8 @@ from tortoise.migrations import operations
 UNIQUE = {
     "one_organisation_per_key": "organisation (key)",
     "one_member_per_email": "person (organisation_id, email) WHERE removed_at IS NULL",
+    "one_member_per_account": "person (organisation_id, account_id) WHERE removed_at IS NULL",
+    "one_account_per_identity": "account (issuer, subject)",
     "one_project_per_key": "project (organisation_id, key)",
     "one_role_per_project": "project_member (person_id, project_id)",
     "one_space_per_key": "space (organisation_id, key)",

@@ -12,6 +12,7 @@ from hardwon.core.clock import now
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Role
 from hardwon.core.transactions import action, transaction
+from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
 
 
@@ -46,6 +47,17 @@ async def set_role(actor: Actor, person_id: str, role: Role) -> Person:
         person.role = role
         await person.save()
         await record_access_change(actor, AuditAction.MEMBER_UPDATED, f"Made {person.email} {role.lower()}")
+    return person
+
+
+@action
+async def rename_self(actor: Actor, name: str) -> Person:
+    actor.require(Permission.MEMBER)
+    person = await queries.member(actor, actor.person_id or "")
+    if (name := text.label(name, "name")) != person.name:
+        person.name = name
+        await person.save()
+        await record(actor, AuditAction.MEMBER_UPDATED, f"{person.email} is now called {name}")
     return person
 
 

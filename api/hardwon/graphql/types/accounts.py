@@ -42,6 +42,10 @@ class Person:
         "Their role in the organisation. Null once they have left.",
         lambda person, _: None if person.removed_at else person.role,
     )
+    has_joined: bool | None = derived(
+        "Whether they can sign in to the admin. Only people see it.",
+        lambda person, info: person.account_id is not None if info.context.actor.may(Permission.MEMBER) else None,
+    )
 
 
 def person_field(attribute: str, description: str) -> Any:
