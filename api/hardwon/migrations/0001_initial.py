@@ -27,12 +27,30 @@ from hardwon.journal.models import AuditAction
 from hardwon.passes.models import BoundaryState
 from hardwon.proposals.models import ProposalKind
 from hardwon.retrieval.models import ReadKind
+from hardwon.signin.models import Purpose
 
 
 class Migration(migrations.Migration):
     initial = True
 
     operations = [
+        ops.CreateModel(
+            name="Account",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                ("password_hash", Text(null=True, generated=False, unique=False)),
+                ("issuer", Text(null=True, generated=False, unique=False)),
+                ("subject", Text(null=True, generated=False, unique=False)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+            ],
+            options={
+                "table": "account",
+                "app": "hardwon",
+                "pk_attr": "id",
+                "table_description": "What proves who someone is, for each membership that they have attached to it.",
+            },
+            bases=["Row"],
+        ),
         ops.CreateModel(
             name="EntryRead",
             fields=[
@@ -90,6 +108,24 @@ class Migration(migrations.Migration):
                 "app": "hardwon",
                 "pk_attr": "id",
                 "table_description": "It has its entry's id.",
+            },
+            bases=["Row"],
+        ),
+        ops.CreateModel(
+            name="Link",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                ("purpose", Choice(kind=Purpose)),
+                ("digest", Text(generated=False, null=False, unique=False)),
+                ("person_id", Text(null=True, generated=False, unique=False)),
+                ("maker_id", Text(null=True, generated=False, unique=False)),
+                ("expires_at", Moment(default=now, generated=False, null=False, unique=False)),
+            ],
+            options={
+                "table": "sign_in_link",
+                "app": "hardwon",
+                "indexes": [Index(fields=["digest"]), Index(fields=["person_id"])],
+                "pk_attr": "id",
             },
             bases=["Row"],
         ),
@@ -256,10 +292,12 @@ class Migration(migrations.Migration):
                 ("name", Text(generated=False, null=False, unique=False)),
                 ("role", Choice(kind=Role)),
                 ("removed_at", Moment(null=True, generated=False, unique=False)),
+                ("account_id", Text(null=True, generated=False, unique=False)),
             ],
             options={
                 "table": "person",
                 "app": "hardwon",
+                "indexes": [Index(fields=["email"]), Index(fields=["account_id"])],
                 "pk_attr": "id",
                 "table_description": "A member of one organisation. The row outlives the membership, since entries and events name it.",
             },
