@@ -11,9 +11,11 @@ import pytest
 
 from hardwon.client.setup.clients import Client
 from tests.support.api import refusal
+from tests.support.browser import PASSWORD, joined
 from tests.support.deployment import HARDWON
 from tests.support.machine import credentials
 from tests.support.model import ScriptedModel
+from tests.support.team import Team
 
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./check"}]}
 THEIRS = {
@@ -248,3 +250,17 @@ def test_at_a_terminal_it_asks_for_what_is_missing_and_never_shows_the_token(mac
 
     assert team.owner.token not in screen
     assert team.owner.token.encode() not in b"".join(machine.files(machine.home.parent).values())
+
+
+def test_a_password_buys_an_assistant_token_and_leaves_no_session_behind(machine, team):
+    email = f"someone@{team.key}.example"
+    member = joined(team, email)
+    joined(Team(team.deployment), email)
+    dialogue = [("E-mail", email), ("Password", PASSWORD), ("Which organisation", team.key), ("Connected", "")]
+
+    screen = in_terminal(machine, ["connect", "opencode", "--url", team.owner.url, "--project", "api"], dialogue)
+
+    assert PASSWORD not in screen
+    assert member.nodes("tokens", "kind") == [{"kind": "ASSISTANT"}]
+    live = "SELECT kind FROM token WHERE person_id = $1 AND revoked_at IS NULL ORDER BY kind"
+    assert team.deployment.sql(live, member.id) == [("ASSISTANT",), ("SESSION",)]  # the browser's

@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from tests.support.offline import can_go_offline, run_offline
 
 from hardwon_jobs.learning.model import Model, ModelConfig, ModelError
 from tests.support.model import Failure, ScriptedModel
+from tests.support.offline import can_go_offline, run_offline
 
 PROGRAMS = Path(__file__).parents[1] / "node_modules" / ".bin"
 ASK = """
