@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 from functools import cache
+from http.cookiejar import DefaultCookiePolicy
 from itertools import count
 
 import httpx
@@ -31,6 +32,8 @@ RESULTS = {
 }
 
 _http = httpx.Client(timeout=120, limits=httpx.Limits(max_connections=None), trust_env=False)
+# It serves every caller, so it must keep nobody's cookie.
+_http.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
 _numbers = count(1)
 
 
