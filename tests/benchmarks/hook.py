@@ -18,6 +18,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.benchmarks.retrieval import chance, grow, restart, words
+from tests.benchmarks.tables import print_by_size
 from tests.support.deployment import HARDWON, Deployment
 from tests.support.machine import Machine, credentials
 from tests.support.retrieval import DEFAULT_MODEL
@@ -78,10 +79,7 @@ def main():
             grow(team, range(done, size))
             restart(team, DEFAULT_MODEL["HARDWON_EMBEDDING_MODEL"])
             columns.append(measure(machine, team, size, arguments.samples))
-    print("| Entries |", " | ".join(f"{size:,}" for size in arguments.sizes), "|")
-    print("|---" * (len(columns) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+    print_by_size("Entries", arguments.sizes, columns)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.benchmarks.tables import print_by_size
 from tests.support.deployment import Deployment
 from tests.support.services import Postgres
 from tests.support.team import Team
@@ -84,10 +85,7 @@ def main():
         postgres = stack.enter_context(closing(Postgres())) if options.postgres else None
         deployment = stack.enter_context(closing(Deployment(folder, postgres, **variables))).start()
         columns = [measure(Team(deployment), Path(tempfile.mkdtemp(dir=folder)), size) for size in options.sizes]
-    print("| Seconds (of processor time) |", " | ".join(f"{size:,}" for size in options.sizes), "|")
-    print("|---" * (len(columns) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+    print_by_size("Seconds (of processor time)", options.sizes, columns)
 
 
 if __name__ == "__main__":

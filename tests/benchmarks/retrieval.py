@@ -21,6 +21,7 @@ from pathlib import Path
 import psutil
 
 from hardwon.retrieval.meaning import Passage
+from tests.benchmarks.tables import print_by_size
 from tests.support.deployment import Deployment
 from tests.support.retrieval import DEFAULT_MODEL, embedded, fill
 from tests.support.services import Postgres
@@ -144,10 +145,7 @@ def main():
             grow(team, range(done, size))
             starting = restart(team, DEFAULT_MODEL["HARDWON_EMBEDDING_MODEL"])
             columns.append(measure(team, size) | starting)
-    print("| Entries |", " | ".join(f"{size:,}" for size in arguments.sizes), "|")
-    print("|---" * (len(columns) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+    print_by_size("Entries", arguments.sizes, columns)
 
 
 if __name__ == "__main__":

@@ -27,16 +27,19 @@ def as_reader() -> Server:
     return Server(reader_target())
 
 
-def as_person(url: str | None = None) -> Server:
+def as_person(url: str | None = None, *, for_long: bool = False) -> Server:
     """With HARDWON_TOKEN, or else a password or token typed now. None is saved: an agent can run these commands."""
-    target = find_target(url=url)
-    target.token = os.environ.get("HARDWON_TOKEN", "").strip()
+    found = find_target(url=url)
+    target = Target(found.url, os.environ.get("HARDWON_TOKEN", ""), found.project, found.spaces)
     if not target.url:
         raise NotConnected(f"No server is named. {HOW_TO_CONNECT}")
     if not target.token:
         if not sys.stdin.isatty():
             raise NotConnected("This needs a personal token: set HARDWON_TOKEN, or run it in a terminal to be asked.")
-        target.token = _ask_for_token(Server(Target(target.url)))
+        if for_long:  # A password's session lasts an hour, and the work after that would be lost.
+            target.token = getpass(f"Personal token for {target.url}: ").strip()
+        else:
+            target.token = _ask_for_token(Server(Target(target.url)))
     return Server(target)
 
 

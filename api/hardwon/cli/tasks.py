@@ -38,7 +38,7 @@ def run(
     if not shutil.which(command[0]):
         say(f"hardwon: {command[0]}: command not found.", err=True)
         raise typer.Exit(127)
-    server = as_person()
+    server = as_person(for_long=True)
     found = server.project(project)
     server.target.project = found["key"]
     spaces = space_ids(server, space or server.target.spaces)
