@@ -34,7 +34,7 @@ export default function EntryEditor({ entry, onDone }: { entry: EntryDetailFragm
       <div className={classes.pair}>
         <section aria-label="Their change" className={classes.side}>
           <h2>Their change, now version {entry.version}</h2>
-          <Comparison before={draft.base} after={{ ...fieldsOf(entry), needsReview: entry.needsReview }} />
+          <Comparison before={draft.base} after={fieldsOf(entry)} />
         </section>
         <section aria-label="Your change" className={classes.side}>
           <h2>Your change, not saved yet</h2>
@@ -51,12 +51,20 @@ export default function EntryEditor({ entry, onDone }: { entry: EntryDetailFragm
       state={{ ...update, errors: update.errors.filter(({ code }) => code !== "VERSION_CONFLICT") }}
       near={{ context: { projectId: entry.scope.project?.id }, excludeId: entry.id }}
       notice={
-        conflict ||
-        (entry.author.kind === "AI" && (
-          <Callout>
-            Once you change its text, type or triggers, this is your entry, and the AI can't rewrite it.
-          </Callout>
-        ))
+        conflict || (
+          <>
+            {entry.needsReview && (
+              <Callout tone="warn" title="Needs review, until its text is changed">
+                {entry.reviewReason}
+              </Callout>
+            )}
+            {entry.author.kind === "AI" && (
+              <Callout>
+                Once you change its text, type or triggers, this is your entry, and the AI can't rewrite it.
+              </Callout>
+            )}
+          </>
+        )
       }
       onSubmit={() => save(draft.version)}
       onCancel={onDone}

@@ -1,4 +1,5 @@
 // What differs between two states of an entry, field by field.
+import { Text } from "@mantine/core";
 import type { SnapshotFragment } from "@/graphql/generated";
 import { Facts } from "@/ui/Facts";
 import { label } from "@/ui/format";
@@ -28,5 +29,6 @@ export function Comparison({ before, after }: { before?: State | null; after: St
     const shown = before ? then !== now : now && name !== "State";
     return [name, shown && <WordDiff key={name} before={then} after={now} />];
   });
+  if (!rows.some(([, shown]) => shown)) return <Text c="dimmed">The text is the same.</Text>;
   return <Facts facts={Object.fromEntries(rows)} />;
 }

@@ -11,7 +11,7 @@ import { Clip, Muted } from "@/ui/Facts";
 import { FilterMenu } from "@/ui/FilterMenu";
 import { List, RowLink, useCursor } from "@/ui/List";
 import { Page } from "@/ui/Page";
-import { Split } from "@/ui/Split";
+import { Pane, Split } from "@/ui/Split";
 import { Empty, Pending } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import classes from "./inbox.module.css";
@@ -73,6 +73,16 @@ export function Inbox() {
     </Empty>
   );
 
+  const detail = open?.proposal ? (
+    <ProposalPane key={open.id} proposal={open.proposal} onClose={onClose} />
+  ) : open ? (
+    <EntryPane key={open.id} id={open.id} onClose={onClose} />
+  ) : (
+    <Pane label="Settled" onClose={() => change({ open: undefined })}>
+      <p className={classes.settled}>This has been settled, or is further down the list.</p>
+    </Pane>
+  );
+
   const toolbar = (
     <>
       <SegmentedControl
@@ -92,17 +102,7 @@ export function Inbox() {
   );
   return (
     <Page title="Inbox" count={count} actions={toolbar} width="full">
-      <Split
-        list={list}
-        detail={
-          open &&
-          (open.proposal ? (
-            <ProposalPane key={open.id} proposal={open.proposal} onClose={onClose} />
-          ) : (
-            <EntryPane key={open.id} id={open.id} onClose={onClose} />
-          ))
-        }
-      />
+      <Split list={list} detail={search.open && items.length > 0 && detail} />
     </Page>
   );
 }

@@ -39,7 +39,8 @@ export function Overview() {
   if (!data || !latest.data) return <Pending error={error ?? latest.error} />;
   return (
     <Page title={name} width={900}>
-      {data.entries.totalCount || waiting ? (
+      {!pass && <GetStarted hasEntries={data.entries.totalCount > 0} />}
+      {!!(data.entries.totalCount || waiting || pass) && (
         <div className={classes.figures}>
           <Figure to="/inbox" search={params} value={waiting} tone="warn" label="Waiting for a person" />
           <Figure to="/p/$project/feed" params={params} value={data.feed.unseen} tone="ai" label="New from the AI" />
@@ -52,8 +53,6 @@ export function Overview() {
             label="Open tasks"
           />
         </div>
-      ) : (
-        <GetStarted />
       )}
       <StuckBoundaries />
       <Section title="Latest pass" actions={updateNow.buttons}>
