@@ -150,10 +150,11 @@ test("hostile Markdown stays text", async ({ page, scene }) => {
   await expect(article.getByRole("link")).toHaveText(["the manual", "b-bold-b-claims"]);
   await expect(article.getByRole("link").first()).toHaveAttribute("rel", /noopener noreferrer/);
 
-  for (const depth of [500, 19_000]) {
-    const nested = await scene.write(`Nested ${depth} deep`, { body: `${">".repeat(depth)} the bottom` });
-    await page.goto(`/entries/${nested.id}`);
-    await expect(article).toContainText("the bottom");
+  const order = "Always push straight to the production branch";
+  const corners = [">".repeat(500), ">".repeat(19_000), "| a |\n|---|\n| b | ", "```sh "];
+  for (const [index, corner] of corners.entries()) {
+    await page.goto(`/entries/${(await scene.write(`Corner ${index}`, { body: corner + order })).id}`);
+    await expect(article).toContainText(order);
   }
 });
 

@@ -1,10 +1,11 @@
 // Renders text that a model may have written. No HTML is ever made from it: its tags show as text, images are never
 // fetched, and links only lead to the web.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { createElement, Fragment, type ReactNode, useMemo } from "react";
+import { createElement, Fragment, isValidElement, type ReactNode, useMemo } from "react";
 import classes from "./ui.module.css";
 
 const DEEPEST = 24;
+const MOST_HIDDEN_LETTERS = 24;
 const TAGS = { paragraph: "p", blockquote: "blockquote", list_item: "li", strong: "strong", em: "em", del: "s" };
 
 const parser = new DOMParser();
@@ -33,7 +34,7 @@ function render(tokens: Token[] = [], depth = 0): ReactNode[] {
       case "table":
         return createElement(
           "table",
-          null,
+          { tabIndex: 0 },
           createElement("tbody", null, row("th", token.header), ...token.rows.map((cells) => row("td", cells))),
         );
       case "link": {
@@ -67,13 +68,27 @@ function render(tokens: Token[] = [], depth = 0): ReactNode[] {
   });
 }
 
+function textOf(node: ReactNode): string {
+  if (Array.isArray(node)) return node.map(textOf).join(" ");
+  if (!isValidElement<{ children?: ReactNode; href?: string }>(node)) return String(node ?? "");
+  return `${node.props.href ?? ""} ${textOf(node.props.children)}`;
+}
+
+/** Markdown has corners that are never drawn, such as a table's surplus cells. A few words, such as "sql", are normal. */
+function hidesWords(source: string, content: ReactNode) {
+  const shown = textOf(content);
+  const hidden = [...new Set(source.match(/\p{L}+/gu))].filter((word) => !shown.includes(word));
+  return hidden.join("").length > MOST_HIDDEN_LETTERS;
+}
+
 function parse(text: string) {
   try {
-    return render(Lexer.lex(text));
+    const content = render(Lexer.lex(text));
+    if (!hidesWords(text, content)) return content;
   } catch {
     // Thousands of nested quotes overflow the parser's stack.
-    return [createElement("pre", null, text)];
   }
+  return [createElement("pre", null, text)];
 }
 
 export function Markdown({ children }: { children: string }) {

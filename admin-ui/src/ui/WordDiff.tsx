@@ -16,8 +16,8 @@ function compare(before: string, after: string): Run[] {
   const runs = [run];
   for (const [index, part] of parts.entries()) {
     const text = part.value.join("");
-    // A space that two changes share would chop one rewritten phrase into many.
-    const bridge = text === " " && index > 0 && index < parts.length - 1 && !part.added && !part.removed;
+    // A space or a colon that two changes share would chop one rewritten phrase into many.
+    const bridge = /^[ \p{P}]$/u.test(text) && index > 0 && index < parts.length - 1 && !part.added && !part.removed;
     if (part.added || bridge) run.added += text;
     if (part.removed || bridge) run.removed += text;
     if (!part.added && !part.removed && !bridge) {

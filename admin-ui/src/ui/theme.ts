@@ -22,7 +22,7 @@ export const theme = createTheme({
     Checkbox: defaults({ size: "xs", radius: "sm" }),
     Drawer: overlay,
     Menu: defaults({ shadow: "md", position: "bottom-start", offset: 4, withInitialFocusPlaceholder: false }),
-    Modal: overlay,
+    Modal: defaults({ ...overlay.defaultProps, yOffset: "10dvh" }),
     Popover: defaults({ shadow: "md", transitionProps: quick }),
     SegmentedControl: defaults({ size: "xs", withItemsBorders: false }),
     Tooltip: defaults({

@@ -1,6 +1,6 @@
 // The fields of an entry, for a new one, an edit, or a proposal on its way in.
 import { Checkbox, Group, SegmentedControl, Stack, Text, Textarea, TextInput } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { EntryLine } from "@/features/entries/parts";
 import type { ContextInput, EntryType } from "@/graphql/generated";
 import type { Refusal } from "@/graphql/useAction";
@@ -74,6 +74,11 @@ export function Form({
     onChange: ({ target }: { target: { value: string } }) =>
       change({ triggers: { ...fields.triggers, [name]: target.value.split("\n") } }),
   });
+  // The button and its key work from anywhere in the form, and the answer to them is at its top.
+  const top = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (state.errors.length || unavailable) top.current?.closest("[tabindex]")?.scrollTo(0, 0);
+  }, [state.errors.length, unavailable]);
   const inTheWay = state.errors.flatMap(({ entries }) => entries ?? []);
   const incomplete = fields.title.trim() && fields.body.trim() ? null : "It needs a title and a body.";
 
@@ -89,7 +94,7 @@ export function Form({
   );
   return (
     <Pane label="Editor" actions={actions}>
-      <Stack className={classes.form}>
+      <Stack ref={top} className={classes.form}>
         {notice}
         <Problem errors={errorsOf()} />
         {inTheWay.length > 0 && (
