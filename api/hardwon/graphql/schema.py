@@ -25,6 +25,7 @@ from hardwon.graphql import (
     work,
 )
 from hardwon.graphql.documents import PreparedDocuments
+from hardwon.graphql.execution import Executor, call_readers_directly
 from hardwon.graphql.fields import Guard
 from hardwon.http.errors import explain
 from hardwon.secrets import mask
@@ -89,7 +90,9 @@ schema = Schema(
     subscription=root("Subscription", MODULES),
     extensions=[PreparedDocuments],
     config=StrawberryConfig(scalar_map={datetime: _TIME}),
+    execution_context_class=Executor,
 )
+call_readers_directly(schema._schema)
 
 if __name__ == "__main__":
     print(schema)
