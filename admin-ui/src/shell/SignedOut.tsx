@@ -1,19 +1,27 @@
 // What shows when the server refuses the sign-in.
 import { Button } from "@mantine/core";
-import { LogIn } from "lucide-react";
-import { refresh } from "@/graphql/client";
-import { Callout, Empty } from "@/ui/states";
+import { Navigate, useLocation } from "@tanstack/react-router";
+import { lazy, Suspense, useState } from "react";
+import { Callout } from "@/ui/states";
+
+const SignInAgain = lazy(() => import("@/features/signin/SignInAgain"));
 
 /** In place of the whole admin, for someone who arrives signed out. */
 export function SignedOut() {
-  return <Empty icon={LogIn} title="You are signed out" />;
+  // The first address only: this is still mounted while the next screen loads.
+  const [next] = useState(useLocation().href);
+  const [search] = useState(next === "/" ? {} : { next });
+  return <Navigate to="/sign-in" search={search} replace />;
 }
 
 /** Above a screen that stays as it is, so that nothing typed is lost. */
 export function SignInExpired() {
+  const [isOpen, setOpen] = useState(false);
+  const action = <Button onClick={() => setOpen(true)}>Sign in again</Button>;
   return (
-    <Callout tone="warn" title="Your sign-in has expired" action={<Button onClick={refresh}>Go on</Button>}>
-      Sign in again in another tab. What you have typed here is kept.
+    <Callout tone="warn" title="Your sign-in has expired" action={action}>
+      What you have typed here is kept.
+      <Suspense>{isOpen && <SignInAgain onClose={() => setOpen(false)} />}</Suspense>
     </Callout>
   );
 }

@@ -1,0 +1,5 @@
+import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+
+export const Route = createFileRoute("/_app/settings/model")({
+  component: lazyRouteComponent(() => import("@/features/settings/Model"), "Model"),
+});

@@ -1,0 +1,11 @@
+import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { text } from "@/ui/search";
+
+export const Route = createFileRoute("/sign-in")({
+  validateSearch: (search): { next?: string; organisation?: string; failed?: true } => ({
+    next: text(search.next),
+    organisation: text(search.organisation),
+    failed: search.failed === true || undefined,
+  }),
+  component: lazyRouteComponent(() => import("@/features/signin/SignIn"), "SignIn"),
+});
