@@ -1,8 +1,10 @@
 // The viewer's own menu, at the foot of the sidebar.
 import { Avatar, Menu, useMantineColorScheme } from "@mantine/core";
-import { Check, Keyboard, Monitor, Moon, Sun } from "lucide-react";
+import { Link } from "@tanstack/react-router";
+import { Check, Keyboard, Monitor, Moon, Sun, UserRound } from "lucide-react";
 import { Keys } from "@/ui/Keys";
-import { overlay } from "./overlay";
+import { Organisations, SignOut } from "./AccountItems";
+import { closeOverlay, overlay } from "./overlay";
 import { useSession } from "./session";
 import classes from "./shell.module.css";
 
@@ -24,6 +26,7 @@ export function AccountMenu() {
         </button>
       </Menu.Target>
       <Menu.Dropdown>
+        <Organisations />
         <Menu.Label>Theme</Menu.Label>
         {SCHEMES.map(([scheme, label, Icon]) => (
           <Menu.Item
@@ -39,6 +42,10 @@ export function AccountMenu() {
         <Menu.Item leftSection={<Keyboard />} rightSection={<Keys keys="?" />} onClick={() => overlay.set("shortcuts")}>
           Keyboard shortcuts
         </Menu.Item>
+        <Menu.Item component={Link} to="/settings/profile" leftSection={<UserRound />} onClick={closeOverlay}>
+          Profile
+        </Menu.Item>
+        <SignOut />
       </Menu.Dropdown>
     </Menu>
   );

@@ -9,7 +9,7 @@ export function Home() {
   const { project } = useSession();
   if (project) return <Navigate to="/p/$project" params={{ project: project.key }} replace />;
   const settings = (
-    <Button component={Link} to="/settings">
+    <Button component={Link} to="/settings/projects">
       Open settings
     </Button>
   );

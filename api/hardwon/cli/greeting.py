@@ -3,13 +3,11 @@
 import ipaddress
 import os
 import shlex
-import shutil
 from contextlib import suppress
-from pathlib import Path
 
 from hardwon.accounts.models import Person
 from hardwon.cli.output import say
-from hardwon.client.setup.clients import NAME, own_command
+from hardwon.client.setup.program import typed_command
 from hardwon.core import database
 from hardwon.core.kinds import Role
 from hardwon.settings import settings
@@ -27,7 +25,7 @@ async def greet(host: str, port: int, demo: NewLink | None = None) -> None:
     lines = [f"Hardwon is listening on {listening}"]
     lines.append(f"  Storage: {'PostgreSQL' if database.is_postgres() else database.sqlite_file()}")
     if settings().redis_url:
-        lines.append(f"  Passes:  run by `{_command()} worker`, which you start separately")
+        lines.append(f"  Passes:  run by `{typed_command()} worker`, which you start separately")
     else:
         lines.append(f"  Model:   {settings().model or 'none; set HARDWON_MODEL so that passes can draw lessons'}")
     if demo:
@@ -38,7 +36,7 @@ async def greet(host: str, port: int, demo: NewLink | None = None) -> None:
     elif not await Account.exists() and (owner := await _first_owner()):
         arguments = shlex.join([owner.organisation.key, owner.email, "--url", url])
         lines += ["", "Nobody can sign in to the admin yet. This prints a link for its owner:"]
-        lines.append(f"  {_storage()}{_command()} org link {arguments}")
+        lines.append(f"  {_storage()}{typed_command()} org link {arguments}")
     say("\n".join(lines))
 
 
@@ -48,12 +46,6 @@ def _url(host: str, port: int) -> str:
 
 async def _first_owner() -> Person | None:
     return await Person.filter(role=Role.OWNER, removed_at=None).select_related("organisation").order_by("id").first()
-
-
-def _command() -> str:
-    """After `scripts/start`, hardwon is in a virtual environment that is not on PATH."""
-    own, on_path = own_command(), shutil.which(NAME)
-    return NAME if on_path and Path(on_path).samefile(own[0]) else shlex.join(own)
 
 
 def _storage() -> str:

@@ -1,5 +1,6 @@
 """The operator's commands on organisations. They work on the database directly, with the server up or down."""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -12,6 +13,7 @@ from hardwon.accounts.authentication import system_actor
 from hardwon.accounts.models import Organisation, Person
 from hardwon.cli.output import AsJson, print_json, say
 from hardwon.cli.storage import run
+from hardwon.client.setup.program import typed_command
 from hardwon.core.errors import not_found
 from hardwon.runtime import storage
 from hardwon.settings import settings
@@ -38,7 +40,7 @@ def create(
 
     _show(run(command()), json)
     if not json:
-        say(f"\nFor a link to sign in to the admin, run this command again with: org link {key} {owner}")
+        say(f"\nFor a link to sign in to the admin:\n\n  {typed_command()} org link {shlex.join([key, owner])}")
 
 
 @org.command()

@@ -37,6 +37,13 @@ def is_secure(connection: HTTPConnection) -> bool:
     )
 
 
+def is_same_machine(connection: HTTPConnection) -> bool:
+    """Whether the browser seems to run where the server does."""
+    local = ("localhost", "127.0.0.1", "::1")
+    is_local = connection.client is not None and connection.client.host in local and connection.url.hostname in local
+    return is_local and settings().public_url is None
+
+
 def own_url(connection: HTTPConnection) -> str:
     """For links. The guard has refused any request whose Origin or Host is someone else's."""
     origin = connection.headers.get("origin") if connection.scope.get("method") == "POST" else None

@@ -25,7 +25,7 @@ export function GetStarted({ hasEntries }: { hasEntries: boolean }) {
           </Link>
         )}
         {!isConnected && (
-          <Link to="/settings" className={classes.figure}>
+          <Link to="/settings/connect" className={classes.figure}>
             <b>Connect an agent</b>One command, and it starts each session with what the team knows.
           </Link>
         )}

@@ -10,7 +10,7 @@ import { useAction } from "@/graphql/useAction";
 import { usePoll } from "@/graphql/usePoll";
 import { useSession, useSpaces } from "@/shell/session";
 import { Action } from "@/ui/Action";
-import { Facts, Fold, Rows } from "@/ui/Facts";
+import { Fold, Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 import { Callout, Empty, Problem } from "@/ui/states";
 import { Copyable } from "./parts";
@@ -57,10 +57,23 @@ export function Connect() {
   const isOther = client === "other";
   return (
     <>
-      <Section title="Connect an agent" description="It starts each session with what the team knows, and proposes what it learns for you to confirm.">
+      <Section
+        title="Connect an agent"
+        description="It starts each session with what the team knows, and proposes what it learns for you to confirm."
+      >
         <div className={classes.pair}>
-          <NativeSelect label="Agent" value={client} data={Object.entries(CLIENTS).map(([value, label]) => ({ value, label }))} onChange={({ target }) => setClient(target.value as Client)} />
-          <NativeSelect label="Project" value={project} data={session.projects.map(({ key, name }) => ({ value: key, label: name }))} onChange={({ target }) => setProject(target.value)} />
+          <NativeSelect
+            label="Agent"
+            value={client}
+            data={Object.entries(CLIENTS).map(([value, label]) => ({ value, label }))}
+            onChange={({ target }) => setClient(target.value as Client)}
+          />
+          <NativeSelect
+            label="Project"
+            value={project}
+            data={session.projects.map(({ key, name }) => ({ value: key, label: name }))}
+            onChange={({ target }) => setProject(target.value)}
+          />
         </div>
         {allSpaces.length > 0 && (
           <Checkbox.Group label="Spaces that it reads too" value={spaces} onChange={setSpaces}>
@@ -79,7 +92,9 @@ export function Connect() {
         {token?.id ? (
           <>
             <Copyable what={isOther ? "configuration" : "command"}>
-              {isOther ? JSON.stringify({ mcpServers: { hardwon: server } }, null, 2) : `HARDWON_TOKEN=${token.secret} ${program} connect ${client} ${options}`}
+              {isOther
+                ? JSON.stringify({ mcpServers: { hardwon: server } }, null, 2)
+                : `HARDWON_TOKEN=${token.secret} ${program} connect ${client} ${options}`}
             </Copyable>
             <FirstCall tokenId={token.id} project={project} />
           </>
@@ -118,7 +133,11 @@ function FirstCall({ tokenId, project }: { tokenId: string; project: string }) {
     <div role="status">
       {hasCalled ? (
         <Callout tone="good" title="First call received">
-          Start a new session of your agent. Here is <Link to="/p/$project/briefing" params={{ project }}>what it will see</Link>.
+          Start a new session of your agent. Here is{" "}
+          <Link to="/p/$project/briefing" params={{ project }}>
+            what it will see
+          </Link>
+          .
         </Callout>
       ) : (
         <Group gap="xs" c="dimmed">

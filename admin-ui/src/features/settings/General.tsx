@@ -1,6 +1,10 @@
 // The organisation's name, and its switches.
 import { useQuery } from "urql";
-import { OrganisationSettingsDocument, type OrganisationUpdateInput, UpdateOrganisationDocument } from "@/graphql/generated";
+import {
+  OrganisationSettingsDocument,
+  type OrganisationUpdateInput,
+  UpdateOrganisationDocument,
+} from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
@@ -29,9 +33,16 @@ export function General() {
           onSave={(name) => rename.run({ input: { name } })}
         />
       </Section>
-      <Section title="What the AI may do" description="Whatever you choose, entries stay, reach agents and can be edited.">
+      <Section
+        title="What the AI may do"
+        description="Whatever you choose, entries stay, reach agents and can be edited."
+      >
         <Rows>
-          <SwitchRow name="AI writes" checked={organisation.aiWritesEnabled} onChange={(on) => set({ aiWritesEnabled: on })}>
+          <SwitchRow
+            name="AI writes"
+            checked={organisation.aiWritesEnabled}
+            onChange={(on) => set({ aiWritesEnabled: on })}
+          >
             Agents write down and propose what they find out. When off, they only read, and no pass starts.
           </SwitchRow>
           <SwitchRow name="Passes" checked={organisation.passesEnabled} onChange={(on) => set({ passesEnabled: on })}>

@@ -2,7 +2,16 @@
 import { ActionIcon, Avatar, Badge, Menu, Radio, Stack, TextInput, Tooltip } from "@mantine/core";
 import { Ellipsis, Link2, Search, UserMinus, UserPlus } from "lucide-react";
 import { useState } from "react";
-import { InviteMemberDocument, MakeMemberLinkDocument, type MemberLinkFragment, RemoveMemberDocument, type Role, SetMemberRoleDocument, SettingsMembersDocument, type SettingsMembersQuery } from "@/graphql/generated";
+import {
+  InviteMemberDocument,
+  MakeMemberLinkDocument,
+  type MemberLinkFragment,
+  RemoveMemberDocument,
+  type Role,
+  SetMemberRoleDocument,
+  SettingsMembersDocument,
+  type SettingsMembersQuery,
+} from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { usePages } from "@/graphql/usePages";
 import { useSession } from "@/shell/session";
@@ -46,7 +55,13 @@ export function Members() {
   return (
     <Section title="Members" description="A role holds in every project that is not restricted." actions={invite}>
       {(nodes.length > 10 || search) && (
-        <TextInput aria-label="Find a member" placeholder="Find a member" leftSection={<Search />} value={search} onChange={({ target }) => setSearch(target.value)} />
+        <TextInput
+          aria-label="Find a member"
+          placeholder="Find a member"
+          leftSection={<Search />}
+          value={search}
+          onChange={({ target }) => setSearch(target.value)}
+        />
       )}
       <Rows>
         {found.slice(0, SHOWN).map((member) => (
@@ -134,7 +149,14 @@ function MemberRow({ member, onLink }: { member: Member; onLink: OnLink }) {
         </FormDialog>
       )}
       {isRemoving && (
-        <FormDialog danger title={`Remove ${name}?`} action="Remove member" state={remove} onClose={() => setRemoving(false)} onSubmit={() => remove.run({ id })}>
+        <FormDialog
+          danger
+          title={`Remove ${name}?`}
+          action="Remove member"
+          state={remove}
+          onClose={() => setRemoving(false)}
+          onSubmit={() => remove.run({ id })}
+        >
           Their sign-ins, links and tokens end at once, and so does their agents' access. Their entries stay.
         </FormDialog>
       )}
@@ -153,8 +175,20 @@ function Invite({ onLink, onClose }: { onLink: OnLink; onClose: () => void }) {
     onLink(payload);
   }
   return (
-    <FormDialog title="Invite a member" action="Make the invitation link" state={invite} onSubmit={submit} onClose={onClose}>
-      <TextInput data-autofocus label="E-mail address" inputMode="email" value={email} onChange={({ target }) => setEmail(target.value)} />
+    <FormDialog
+      title="Invite a member"
+      action="Make the invitation link"
+      state={invite}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextInput
+        data-autofocus
+        label="E-mail address"
+        inputMode="email"
+        value={email}
+        onChange={({ target }) => setEmail(target.value)}
+      />
       <Radio.Group label="Role" value={role} onChange={(value) => setRole(value as Role)}>
         <Stack gap="xs" mt={6}>
           {Object.entries(ROLES).map(([value, description]) => (

@@ -2,7 +2,12 @@
 import { Badge, Progress, Text } from "@mantine/core";
 import { useState } from "react";
 import { useQuery } from "urql";
-import { OrganisationSettingsDocument, type OrganisationSettingsQuery, TestModelDocument, UpdateOrganisationDocument } from "@/graphql/generated";
+import {
+  OrganisationSettingsDocument,
+  type OrganisationSettingsQuery,
+  TestModelDocument,
+  UpdateOrganisationDocument,
+} from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { Action } from "@/ui/Action";
 import { Rows } from "@/ui/Facts";
@@ -21,7 +26,10 @@ export function Model() {
   const { model, embeddingModel, embeddingBacklog, embeddingProblem } = data.status;
   return (
     <>
-      <Section title="Models" description="Whoever runs the server chooses them. Nothing is sent to any other provider.">
+      <Section
+        title="Models"
+        description="Whoever runs the server chooses them. Nothing is sent to any other provider."
+      >
         <Rows>
           <Setting>
             <Named name="For passes" badges={!model && <Badge color="yellow">Not set</Badge>}>
@@ -44,16 +52,29 @@ export function Model() {
         </Rows>
         {!test.busy && <ProbeResult probe={probe} />}
         <Problem errors={test.errors} />
-        {embeddingProblem && <Callout tone="warn" title="Search goes by keywords for now">{embeddingProblem}</Callout>}
+        {embeddingProblem && (
+          <Callout tone="warn" title="Search goes by keywords for now">
+            {embeddingProblem}
+          </Callout>
+        )}
         {!model && (
           <>
-            <Text c="dimmed">To set one, start the server with these variables. The provider is anthropic, openai or compatible.</Text>
+            <Text c="dimmed">
+              To set one, start the server with these variables. The provider is anthropic, openai or compatible.
+            </Text>
             <Copyable what="variables">{"HARDWON_MODEL=anthropic:NAME\nHARDWON_MODEL_API_KEY=KEY"}</Copyable>
           </>
         )}
       </Section>
-      <Section title="Monthly token cap" description="Once it is reached, passes ask the model nothing more that month.">
-        {data.tokenBudget ? <Budget budget={data.tokenBudget} /> : <Callout>Only an owner can see and set the cap.</Callout>}
+      <Section
+        title="Monthly token cap"
+        description="Once it is reached, passes ask the model nothing more that month."
+      >
+        {data.tokenBudget ? (
+          <Budget budget={data.tokenBudget} />
+        ) : (
+          <Callout>Only an owner can see and set the cap.</Callout>
+        )}
       </Section>
     </>
   );
@@ -75,7 +96,8 @@ function Budget({ budget }: { budget: NonNullable<OrganisationSettingsQuery["tok
       <Progress value={share} color={share >= 100 ? "red" : "blue"} aria-label="Tokens used this month" />
       <Text>
         {budget.used.toLocaleString()} of {plural(budget.monthlyCap, "token")} used
-        {budget.price ? `, for ${dollars(budget.price)}` : ""}. The count starts again on <Time at={budget.resetsAt} exact />.
+        {budget.price ? `, for ${dollars(budget.price)}` : ""}. The count starts again on{" "}
+        <Time at={budget.resetsAt} exact />.
       </Text>
       <SavedField
         label="Tokens a month"

@@ -22,7 +22,14 @@ export function Profile() {
   return (
     <>
       <Section title="Profile" description={person?.email}>
-        <SavedField label="Your name" description="It is shown on what you write." value={person?.name ?? ""} action="Save name" state={rename} onSave={(name) => rename.run({ name })} />
+        <SavedField
+          label="Your name"
+          description="It is shown on what you write."
+          value={person?.name ?? ""}
+          action="Save name"
+          state={rename}
+          onSave={(name) => rename.run({ name })}
+        />
       </Section>
       <Problem errors={errors} />
       {state?.account && <SigningIn state={state} account={state.account} />}
@@ -47,7 +54,10 @@ function SigningIn({ state, account }: { state: AuthState; account: NonNullable<
             <Named name="Password">
               {account.hasPassword ? "Changing it signs you out everywhere else." : "You sign in without one."}
             </Named>
-            <Action unavailable={account.hasPassword ? null : "To get a password, ask an owner for a reset link."} onClick={() => setChanging(true)}>
+            <Action
+              unavailable={account.hasPassword ? null : "To get a password, ask an owner for a reset link."}
+              onClick={() => setChanging(true)}
+            >
               Change password
             </Action>
           </Setting>

@@ -2,7 +2,13 @@
 import { ActionIcon, NativeSelect } from "@mantine/core";
 import { useParams } from "@tanstack/react-router";
 import { X } from "lucide-react";
-import { SetProjectRoleDocument, SettingsProjectDocument, type SettingsProjectQuery, type Role, UpdateProjectDocument } from "@/graphql/generated";
+import {
+  type Role,
+  SetProjectRoleDocument,
+  SettingsProjectDocument,
+  type SettingsProjectQuery,
+  UpdateProjectDocument,
+} from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { usePages } from "@/graphql/usePages";
 import { Rows } from "@/ui/Facts";
@@ -17,7 +23,9 @@ export type Project = NonNullable<SettingsProjectQuery["project"]>;
 export function ProjectSettings() {
   const { key } = useParams({ from: "/_app/settings/projects/$key" });
   const ownerOnly = useOwnerOnly();
-  const { data, nodes, error, outdated } = usePages(SettingsProjectDocument, { key }, (data) => data.project?.members, { all: true });
+  const { data, nodes, error, outdated } = usePages(SettingsProjectDocument, { key }, (data) => data.project?.members, {
+    all: true,
+  });
   const rename = useAction(UpdateProjectDocument);
   const update = useAction(UpdateProjectDocument);
   if (!data || outdated) return <Pending error={error} />;
@@ -38,10 +46,18 @@ export function ProjectSettings() {
           onSave={(name) => rename.run({ id, input: { name } })}
         />
         <Rows>
-          <SwitchRow name="Restricted" checked={project.restricted} onChange={(restricted) => update.run({ id, input: { restricted } })}>
+          <SwitchRow
+            name="Restricted"
+            checked={project.restricted}
+            onChange={(restricted) => update.run({ id, input: { restricted } })}
+          >
             Only the project's own members, and owners, can open it.
           </SwitchRow>
-          <SwitchRow name="Capture" checked={project.captureEnabled} onChange={(captureEnabled) => update.run({ id, input: { captureEnabled } })}>
+          <SwitchRow
+            name="Capture"
+            checked={project.captureEnabled}
+            onChange={(captureEnabled) => update.run({ id, input: { captureEnabled } })}
+          >
             Connected assistants send their transcripts, with secrets masked, for passes to learn from. Everyone who can
             open the project can read them.
           </SwitchRow>
@@ -58,7 +74,9 @@ function ProjectMembers({ project, members }: { project: Project; members: Proje
   const ownerOnly = useOwnerOnly();
   const setRole = useAction(SetProjectRoleDocument);
   const set = (personId: string, role: Role | null) => setRole.run({ projectId: project.id, personId, role });
-  const others = useMembers().nodes.filter(({ id, role }) => role !== "OWNER" && !members.some(({ person }) => person.id === id));
+  const others = useMembers().nodes.filter(
+    ({ id, role }) => role !== "OWNER" && !members.some(({ person }) => person.id === id),
+  );
   const add = (
     <NativeSelect
       aria-label="Add a member"
@@ -82,8 +100,17 @@ function ProjectMembers({ project, members }: { project: Project; members: Proje
         {members.map(({ person, role }) => (
           <Setting key={person.id}>
             <Named name={person.name}>{person.email}</Named>
-            <RoleSelect of={person.name} value={role} roles={["READER", "EDITOR"]} onChange={(role) => set(person.id, role)} />
-            <ActionIcon aria-label={`Take ${person.name} off the project`} disabled={!!ownerOnly} onClick={() => set(person.id, null)}>
+            <RoleSelect
+              of={person.name}
+              value={role}
+              roles={["READER", "EDITOR"]}
+              onChange={(role) => set(person.id, role)}
+            />
+            <ActionIcon
+              aria-label={`Take ${person.name} off the project`}
+              disabled={!!ownerOnly}
+              onClick={() => set(person.id, null)}
+            >
               <X />
             </ActionIcon>
           </Setting>

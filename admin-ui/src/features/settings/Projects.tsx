@@ -31,7 +31,15 @@ export function Projects() {
           .toSorted((one, other) => one.name.localeCompare(other.name))
           .map(({ key, name, repositoryUrl, restricted, captureEnabled }) => (
             <Link key={key} to="/settings/projects/$key" params={{ key }} className={classes.setting}>
-              <Named name={name} badges={<>{restricted && <Badge>Restricted</Badge>}{captureEnabled && <Badge>Capture on</Badge>}</>}>
+              <Named
+                name={name}
+                badges={
+                  <>
+                    {restricted && <Badge>Restricted</Badge>}
+                    {captureEnabled && <Badge>Capture on</Badge>}
+                  </>
+                }
+              >
                 {key} · {repositoryUrl ?? "no repository"}
               </Named>
               <ChevronRight />
@@ -57,7 +65,11 @@ function NewProject({ onClose }: { onClose: () => void }) {
     <FormDialog title="New project" action="Create project" state={create} onSubmit={submit} onClose={onClose}>
       {nameField}
       {keyField}
-      <Checkbox label="Restrict it to its own members, and owners" checked={restricted} onChange={({ target }) => setRestricted(target.checked)} />
+      <Checkbox
+        label="Restrict it to its own members, and owners"
+        checked={restricted}
+        onChange={({ target }) => setRestricted(target.checked)}
+      />
     </FormDialog>
   );
 }

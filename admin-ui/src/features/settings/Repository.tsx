@@ -30,10 +30,18 @@ export function Repository({ project }: { project: Project }) {
   const stored = isMoved ? "A new URL drops the stored one." : "One is stored. Type here to replace it.";
   return (
     <Section title="Repository" description="Passes check entries against its default branch. They only read it.">
-      <TextInput label="URL" placeholder="https://git.example.com/acme/shop.git" value={url} disabled={!!ownerOnly} onChange={({ target }) => setUrl(target.value)} />
+      <TextInput
+        label="URL"
+        placeholder="https://git.example.com/acme/shop.git"
+        value={url}
+        disabled={!!ownerOnly}
+        onChange={({ target }) => setUrl(target.value)}
+      />
       <Textarea
         label="Credential"
-        description={hasCredential ? stored : "For a private repository: a read-only token, user:password or an SSH private key."}
+        description={
+          hasCredential ? stored : "For a private repository: a read-only token, user:password or an SSH private key."
+        }
         rows={2}
         autoComplete="off"
         spellCheck={false}
@@ -46,7 +54,9 @@ export function Repository({ project }: { project: Project }) {
           primary
           loading={update.busy}
           unavailable={ownerOnly ?? (isChanged ? null : "Nothing has changed.")}
-          onClick={() => save({ repositoryUrl: url.trim(), repositoryCredential: credential || null }, "Saved the repository.")}
+          onClick={() =>
+            save({ repositoryUrl: url.trim(), repositoryCredential: credential || null }, "Saved the repository.")
+          }
         >
           Save repository
         </Action>

@@ -2,7 +2,12 @@
 import { Badge, TextInput } from "@mantine/core";
 import { Layers, Plus } from "lucide-react";
 import { useState } from "react";
-import { CreateSpaceDocument, SettingsSpacesDocument, type SettingsSpacesQuery, UpdateSpaceDocument } from "@/graphql/generated";
+import {
+  CreateSpaceDocument,
+  SettingsSpacesDocument,
+  type SettingsSpacesQuery,
+  UpdateSpaceDocument,
+} from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { usePages } from "@/graphql/usePages";
 import { Action } from "@/ui/Action";
@@ -25,7 +30,11 @@ export function Spaces() {
     </Action>
   );
   return (
-    <Section title="Spaces" description="Entries that several projects share, for the agents that opt in." actions={create}>
+    <Section
+      title="Spaces"
+      description="Entries that several projects share, for the agents that opt in."
+      actions={create}
+    >
       <Rows>
         {nodes.map((space) => (
           <Setting key={space.id}>
@@ -54,14 +63,26 @@ function SpaceDialog({ space, onClose }: { space?: Space; onClose: () => void })
   const { name, key, nameField, keyField } = useNameAndKey(space?.name);
   const [description, setDescription] = useState(space?.description ?? "");
   async function submit() {
-    const { ok } = await (space ? update.run({ id: space.id, name, description }) : create.run({ key, name, description }));
+    const { ok } = await (space
+      ? update.run({ id: space.id, name, description })
+      : create.run({ key, name, description }));
     if (ok) onClose();
   }
   return (
-    <FormDialog title={space ? "Edit space" : "New space"} action={space ? "Save space" : "Create space"} state={space ? update : create} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title={space ? "Edit space" : "New space"}
+      action={space ? "Save space" : "Create space"}
+      state={space ? update : create}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       {nameField}
       {!space && keyField}
-      <TextInput label="What belongs in it" value={description} onChange={({ target }) => setDescription(target.value)} />
+      <TextInput
+        label="What belongs in it"
+        value={description}
+        onChange={({ target }) => setDescription(target.value)}
+      />
     </FormDialog>
   );
 }

@@ -2,7 +2,13 @@
 import { Badge, Button, Checkbox, Radio, Stack, TextInput } from "@mantine/core";
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
-import { CreateTokenDocument, RevokeTokenDocument, SettingsTokensDocument, type SettingsTokensQuery, type TokenKind } from "@/graphql/generated";
+import {
+  CreateTokenDocument,
+  RevokeTokenDocument,
+  SettingsTokensDocument,
+  type SettingsTokensQuery,
+  type TokenKind,
+} from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { usePages } from "@/graphql/usePages";
 import { useSession } from "@/shell/session";
@@ -59,8 +65,18 @@ function TokenRow({ token }: { token: SettingsTokensQuery["tokens"]["nodes"][num
   const [isRevoking, setRevoking] = useState(false);
   return (
     <Setting>
-      <Named name={token.name} badges={<Badge color={token.kind === "ASSISTANT" ? "violet" : "gray"}>{label(token.kind)}</Badge>}>
-        {token.person.name} · {token.lastUsedAt ? <>used <Time at={token.lastUsedAt} /></> : "never used"}
+      <Named
+        name={token.name}
+        badges={<Badge color={token.kind === "ASSISTANT" ? "violet" : "gray"}>{label(token.kind)}</Badge>}
+      >
+        {token.person.name} ·{" "}
+        {token.lastUsedAt ? (
+          <>
+            used <Time at={token.lastUsedAt} />
+          </>
+        ) : (
+          "never used"
+        )}
         {token.projects && ` · only ${token.projects.map(({ name }) => name).join(", ")}`}
       </Named>
       {token.revokedAt ? (
@@ -73,7 +89,14 @@ function TokenRow({ token }: { token: SettingsTokensQuery["tokens"]["nodes"][num
         </Button>
       )}
       {isRevoking && !token.revokedAt && (
-        <FormDialog danger title={`Revoke “${token.name}”?`} action="Revoke token" state={revoke} onClose={() => setRevoking(false)} onSubmit={() => revoke.run({ id: token.id })}>
+        <FormDialog
+          danger
+          title={`Revoke “${token.name}”?`}
+          action="Revoke token"
+          state={revoke}
+          onClose={() => setRevoking(false)}
+          onSubmit={() => revoke.run({ id: token.id })}
+        >
           Whatever uses it loses access at once, and so do the runs that it started.
         </FormDialog>
       )}
@@ -89,23 +112,44 @@ function NewToken({ onSecret, onClose }: { onSecret: (secret?: string | null) =>
   const [kind, setKind] = useState<TokenKind>("PERSONAL");
   const [chosen, setChosen] = useState<string[]>([]);
   async function submit() {
-    const { ok, payload } = await create.run({ name, kind, projectIds: kind === "SERVICE" && chosen.length ? chosen : null });
+    const { ok, payload } = await create.run({
+      name,
+      kind,
+      projectIds: kind === "SERVICE" && chosen.length ? chosen : null,
+    });
     if (!ok) return;
     onClose();
     onSecret(payload?.secret);
   }
   return (
     <FormDialog title="New token" action="Create token" state={create} onSubmit={submit} onClose={onClose}>
-      <TextInput data-autofocus label="Name" description="Say where it will be used." value={name} onChange={({ target }) => setName(target.value)} />
+      <TextInput
+        data-autofocus
+        label="Name"
+        description="Say where it will be used."
+        value={name}
+        onChange={({ target }) => setName(target.value)}
+      />
       <Radio.Group label="Kind" value={kind} onChange={(value) => setKind(value as TokenKind)}>
         <Stack gap="xs" mt={6}>
           {Object.entries(KINDS).map(([value, description]) => (
-            <Radio key={value} value={value} label={label(value)} description={description} disabled={value === "SERVICE" && !isOwner} />
+            <Radio
+              key={value}
+              value={value}
+              label={label(value)}
+              description={description}
+              disabled={value === "SERVICE" && !isOwner}
+            />
           ))}
         </Stack>
       </Radio.Group>
       {kind === "SERVICE" && (
-        <Checkbox.Group label="Projects" description="With none chosen it works in all, future ones too." value={chosen} onChange={setChosen}>
+        <Checkbox.Group
+          label="Projects"
+          description="With none chosen it works in all, future ones too."
+          value={chosen}
+          onChange={setChosen}
+        >
           <Stack gap={6} mt={8}>
             {projects.map(({ id, name }) => (
               <Checkbox key={id} value={id} label={name} />

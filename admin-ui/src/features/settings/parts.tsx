@@ -78,7 +78,13 @@ export function SavedField({ value, action, unavailable, state, onSave, ...input
     >
       <Stack gap="xs">
         <Group gap="xs" align="flex-end" wrap="nowrap">
-          <TextInput {...input} w={340} value={typed} disabled={!!unavailable} onChange={({ target }) => setTyped(target.value)} />
+          <TextInput
+            {...input}
+            w={340}
+            value={typed}
+            disabled={!!unavailable}
+            onChange={({ target }) => setTyped(target.value)}
+          />
           <Action type="submit" size="sm" flex="none" loading={state.busy} unavailable={reason}>
             {action}
           </Action>
@@ -93,9 +99,16 @@ export function SavedField({ value, action, unavailable, state, onSave, ...input
 export function useNameAndKey(initial = "") {
   const [name, setName] = useState(initial);
   const [typed, setTyped] = useState<string>();
-  const derived = name.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g)?.join("-");
+  const derived = name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g)
+    ?.join("-");
   const key = typed ?? derived?.slice(0, 63) ?? "";
-  const nameField = <TextInput data-autofocus label="Name" value={name} onChange={({ target }) => setName(target.value)} />;
+  const nameField = (
+    <TextInput data-autofocus label="Name" value={name} onChange={({ target }) => setName(target.value)} />
+  );
   const keyField = (
     <TextInput
       label="Key"
@@ -134,7 +147,11 @@ export function Copyable({ what, children }: { what: string; children: string })
   return (
     <div className={classes.copyable}>
       <pre>{children}</pre>
-      <Button aria-label={`Copy the ${what}`} leftSection={copied ? <Check /> : <Copy />} onClick={() => copy(children)}>
+      <Button
+        aria-label={`Copy the ${what}`}
+        leftSection={copied ? <Check /> : <Copy />}
+        onClick={() => copy(children)}
+      >
         {error ? "Select it to copy" : copied ? "Copied" : "Copy"}
       </Button>
     </div>

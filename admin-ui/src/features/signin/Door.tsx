@@ -71,7 +71,12 @@ export function DoorForm({ route, action, hidden, onDone, children }: FormProps)
 
 export const needed = { required: true, withAsterisk: false };
 
-type PasswordProps = { label?: string; name?: string; /** Makes it a new password. */ shortest?: number; autoFocus?: boolean };
+type PasswordProps = {
+  label?: string;
+  name?: string /** Makes it a new password. */;
+  shortest?: number;
+  autoFocus?: boolean;
+};
 
 export function Password({ label = "Password", name = "password", shortest, autoFocus }: PasswordProps) {
   return (

@@ -2,7 +2,7 @@
 import { Button, Checkbox, TextInput } from "@mantine/core";
 import { Link, useLocation } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
-import { auth, type AuthState, enter, type Problems, useAnswer, useAuthState } from "./auth";
+import { type AuthState, auth, enter, type Problems, useAnswer, useAuthState } from "./auth";
 import { Door, DoorForm, needed, Password, Username, Waiting, Ways } from "./Door";
 
 type Described = {
@@ -24,7 +24,9 @@ export function LinkPage() {
   if (!state.data) return <Waiting errors={state.errors} />;
   if (errors.length) {
     const fromServer = pathname === "/demo" || (pathname === "/setup" && state.data.needsSetup);
-    const advice = fromServer ? "The server prints a new one each time it starts." : "Sign in, or ask an owner for a new one.";
+    const advice = fromServer
+      ? "The server prints a new one each time it starts."
+      : "Sign in, or ask an owner for a new one.";
     return (
       <Door title="This link no longer works" lead={`${errors[0]?.message} ${advice}`}>
         <Button component={Link} to="/sign-in" size="sm">
@@ -61,7 +63,14 @@ function Invitation({ link, about, state }: Props) {
       <Ways state={state} trip={{ link }}>
         <DoorForm route="join" action="Accept the invitation" hidden={{ link, separate }} onDone={enter}>
           <Username email={about.email} />
-          <TextInput {...needed} label="Your name" name="name" autoComplete="name" defaultValue={about.name} autoFocus />
+          <TextInput
+            {...needed}
+            label="Your name"
+            name="name"
+            autoComplete="name"
+            defaultValue={about.name}
+            autoFocus
+          />
           {isNew ? (
             <Password label="Choose a password" shortest={state.shortestPassword} />
           ) : (

@@ -25,8 +25,20 @@ export function SignIn() {
       )}
       {search.failed && <ProviderProblem />}
       <Ways state={state} trip={{ next, organisation: search.organisation }}>
-        <DoorForm route="sign-in" action="Sign in" hidden={{ organisation: search.organisation }} onDone={() => enter(next)}>
-          <TextInput {...needed} label="E-mail address" name="email" inputMode="email" autoComplete="username" autoFocus />
+        <DoorForm
+          route="sign-in"
+          action="Sign in"
+          hidden={{ organisation: search.organisation }}
+          onDone={() => enter(next)}
+        >
+          <TextInput
+            {...needed}
+            label="E-mail address"
+            name="email"
+            inputMode="email"
+            autoComplete="username"
+            autoFocus
+          />
           <Password />
         </DoorForm>
       </Ways>

@@ -9,11 +9,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from hardwon.accounts.models import Person
+from hardwon.client.setup.clients import NAME
+from hardwon.client.setup.program import typed_command
 from hardwon.core.clock import now
 from hardwon.core.errors import forbidden, invalid
 from hardwon.http.auth.forms import Email, Text, read_form, require_passwords, signed_in, try_password, welcome
 from hardwon.http.callers import find_caller
 from hardwon.http.cookies import SESSION, write_cookie
+from hardwon.http.origins import is_same_machine
 from hardwon.settings import settings
 from hardwon.signin import passwords, queries
 from hardwon.signin.actions import sessions
@@ -47,15 +50,16 @@ async def state(request: Request) -> Response:
         "shortestPassword": passwords.SHORTEST,
         "provider": settings().oidc_name if settings().oidc_issuer else None,
     }
-    return JSONResponse({**ways, "account": await _described(account) if account else None})
+    return JSONResponse({**ways, "account": await _described(request, account) if account else None})
 
 
-async def _described(account: Account) -> dict[str, Any]:
+async def _described(request: Request, account: Account) -> dict[str, Any]:
     organisations = [person.organisation for person in await queries.memberships(account.id)]
     return {
         "hasPassword": account.password_hash is not None,
         "hasProvider": account.subject is not None,
         "organisations": [{"key": each.key, "name": each.name} for each in organisations],
+        "command": typed_command() if is_same_machine(request) else NAME,
     }
 
 
@@ -104,7 +108,8 @@ async def change_password(request: Request) -> Response:
     person = await Person.get(id=actor.person_id)
     if await try_password(request, person.email, form.current, [account]) is None:
         raise invalid("The current password is wrong.", "current")
-    return welcome(request, await sessions.change_password(person, account, await passwords.hashed(form.password)))
+    await sessions.change_password(actor, account, await passwords.hashed(form.password))
+    return JSONResponse({})
 
 
 ROUTES = [

@@ -18,9 +18,7 @@ from hardwon.signin.models import Account
 
 @action
 async def start_session(person: Person, account: Account, until: datetime | None = None) -> Issued:
-    """`account` is as it was when it was proved: its password may have been reset while the old one was checked."""
-    if (await Account.get(id=account.id)).password_hash != account.password_hash:
-        raise forbidden("The password has just been changed. Sign in again.")
+    await _require_unchanged(account)
     await record(await queries.named_in_log(person), AuditAction.SIGNED_IN, f"{person.email} signed in")
     until = until or now() + timedelta(days=settings().session_days)
     return await issue(Credential.SESSION, person.id, "Sign-in", expires_at=until)
@@ -42,17 +40,18 @@ async def switch_organisation(actor: Actor, account: Account, key: str) -> Issue
     return session
 
 
-async def end_all_sessions(people: list[Person]) -> None:
+async def end_all_sessions(people: list[Person], but: str | None = None) -> None:
     """Within a transaction."""
     ids = [person.id for person in people]
-    await Token.filter(person_id__in=ids, kind=Credential.SESSION, revoked_at=None).update(revoked_at=now())
+    live = Token.filter(person_id__in=ids, kind=Credential.SESSION, revoked_at=None)
+    await live.exclude(id=but or "").update(revoked_at=now())
 
 
-async def store_password(account: Account, password_hash: str) -> None:
+async def store_password(account: Account, password_hash: str, keeping: str | None = None) -> None:
     """Within a transaction. Follow it with `announce_new_password`."""
     account.password_hash = password_hash
     await account.save()
-    await end_all_sessions(await queries.memberships(account.id))
+    await end_all_sessions(await queries.memberships(account.id), but=keeping)
 
 
 async def announce_new_password(account: Account) -> None:
@@ -67,13 +66,19 @@ async def _record_new_password(person: Person) -> None:
     await record_access_change(await queries.named_in_log(person), AuditAction.MEMBER_UPDATED, summary)
 
 
-async def change_password(person: Person, account: Account, password_hash: str) -> Issued:
-    """Ends the account's sessions everywhere, and returns a new one."""
-    await _change_password(person, account, password_hash)
+async def change_password(actor: Actor, account: Account, password_hash: str) -> None:
+    """Ends the account's other sessions, in every organisation."""
+    await _change_password(actor, account, password_hash)
     await announce_new_password(account)
-    return await start_session(person, account)
 
 
 @action
-async def _change_password(person: Person, account: Account, password_hash: str) -> None:
-    await store_password(account, password_hash)
+async def _change_password(actor: Actor, account: Account, password_hash: str) -> None:
+    await _require_unchanged(account)
+    await store_password(account, password_hash, keeping=actor.token_id)
+
+
+async def _require_unchanged(account: Account) -> None:
+    """A password may have been reset while the old one was being checked."""
+    if (await Account.get(id=account.id)).password_hash != account.password_hash:
+        raise forbidden("The password has just been changed. Sign in again.")
