@@ -5,11 +5,14 @@ import { test as base, expect, type Page } from "@playwright/test";
 import { type Api, connect } from "./api";
 import { Scene } from "./scene";
 import { Server } from "./server";
+import { signedInState } from "./signin";
 
 export { expect };
 
 export type Person = { token: string; api: Api };
 export type Project = { id: string; key: string };
+
+const sessions = new Map<string, Awaited<ReturnType<typeof signedInState>>>();
 
 export const test = base.extend<{ project: Project; person: Person; scene: Scene }, { server: Server; owner: Person }>({
   server: [
@@ -40,7 +43,12 @@ export const test = base.extend<{ project: Project; person: Person; scene: Scene
   baseURL: ({ server }, use) => use(server.url),
   /** Who the page is signed in as. */
   person: ({ owner }, use) => use(owner),
-  extraHTTPHeaders: ({ person }, use) => use({ authorization: `Bearer ${person.token}` }),
+  storageState: async ({ owner, person }, use) => {
+    const { id } = (await person.api("{ viewer { person { id } } }")).person;
+    const state = sessions.get(id) ?? (await signedInState(owner.api, id));
+    sessions.set(id, state);
+    await use(state);
+  },
   page: async ({ page, server }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(String(error)));
