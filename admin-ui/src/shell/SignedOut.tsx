@@ -1,17 +1,20 @@
 // What shows when the server refuses the sign-in.
 import { Button } from "@mantine/core";
-import { Navigate, useLocation } from "@tanstack/react-router";
-import { lazy, Suspense, useState } from "react";
+import { useRouter } from "@tanstack/react-router";
+import { lazy, Suspense, useEffect, useState } from "react";
 import { Callout } from "@/ui/states";
 
 const SignInAgain = lazy(() => import("@/features/signin/SignInAgain"));
 
 /** In place of the whole admin, for someone who arrives signed out. */
 export function SignedOut() {
-  // The first address only: this is still mounted while the next screen loads.
-  const [next] = useState(useLocation().href);
-  const [search] = useState(next === "/" ? {} : { next });
-  return <Navigate to="/sign-in" search={search} replace />;
+  const router = useRouter();
+  useEffect(() => {
+    const { href, pathname } = router.latestLocation;
+    if (pathname !== "/sign-in")
+      router.navigate({ to: "/sign-in", search: href === "/" ? {} : { next: href }, replace: true });
+  }, [router]);
+  return null;
 }
 
 /** Above a screen that stays as it is, so that nothing typed is lost. */

@@ -1,6 +1,6 @@
 // The sign-in screen.
 import { TextInput } from "@mantine/core";
-import { Navigate, useSearch } from "@tanstack/react-router";
+import { useSearch } from "@tanstack/react-router";
 import { Callout, Problem } from "@/ui/states";
 import { enter, ownPath, useAnswer, useAuthState } from "./auth";
 import { Door, DoorForm, needed, Password, Waiting, Ways } from "./Door";
@@ -10,7 +10,6 @@ export function SignIn() {
   const next = ownPath(search.next);
   const { data: state, errors } = useAuthState();
   if (!state) return <Waiting errors={errors} />;
-  if (state.account && search.failed) return <Navigate to="/settings/profile" search={{ failed: true }} replace />;
   const lost = (
     <>
       Lost your password? An owner can make you a reset link. So can <code>hardwon org link</code> on the server.

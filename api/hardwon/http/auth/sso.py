@@ -54,18 +54,21 @@ async def start(request: Request) -> Response:
 
 
 async def callback(request: Request) -> Response:
+    page = "/sign-in"
     try:
-        response = await _finish(request)
+        trip = _trip_of(request)
+        if trip.start.add:
+            page = "/settings/profile"
+        response = await _finish(request, trip)
     except Refusal as refusal:
         # In a cookie, since anyone could put words on our page through its address.
-        response = RedirectResponse("/sign-in?failed=true", 303)
+        response = RedirectResponse(f"{page}?failed=true", 303)
         write_cookie(request, response, _PROBLEM, quote(refusal.message), 60)
     write_cookie(request, response, _TRIP)
     return response
 
 
-async def _finish(request: Request) -> Response:
-    trip = _trip_of(request)
+async def _finish(request: Request, trip: Trip) -> Response:
     if not (code := request.query_params.get("code")):
         raise forbidden("Your provider did not sign you in: it was cancelled there, or you have no access to Hardwon.")
     identity = await provider.finish(trip.begun, code)
