@@ -84,6 +84,7 @@ class Entry(Written):
             ("organisation_id", "seq"),
             ("project_id", "state", "seq"),
             ("scope_id", "state", "seq"),
+            ("needs_review", "organisation_id", "state", "seq"),
             ("name", "organisation_id"),
             ("fingerprint", "organisation_id"),
         )

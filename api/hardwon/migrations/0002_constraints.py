@@ -21,6 +21,8 @@ UNIQUE = {
     "one_notification_per_pass": "notification (pass_id)",
 }
 PARTIAL = {
+    "entries_by_ai": "entry (organisation_id, seq) WHERE author = 'AI'",
+    "entries_from_task": "entry (source_task_id, seq) WHERE source_task_id IS NOT NULL",
     "events_of_pass": "audit_event (pass_id, seq) WHERE pass_id IS NOT NULL",
     "events_of_task": "audit_event (task_id, seq) WHERE task_id IS NOT NULL",
     "events_of_run": "audit_event (token_id, stage) WHERE stage IS NOT NULL",
