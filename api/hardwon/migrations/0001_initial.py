@@ -242,6 +242,7 @@ class Migration(migrations.Migration):
                     Index(fields=["organisation_id", "seq"]),
                     Index(fields=["project_id", "state", "seq"]),
                     Index(fields=["scope_id", "state", "seq"]),
+                    Index(fields=["needs_review", "organisation_id", "state", "seq"]),
                     Index(fields=["name", "organisation_id"]),
                     Index(fields=["fingerprint", "organisation_id"]),
                 ],
