@@ -1,4 +1,4 @@
-// Reads a connection page by page. The query takes `$after`.
+// Reads a connection page by page. The query takes `$after`, and may take `$firstPage` to count only once.
 import { useCallback, useEffect, useRef, useState } from "react";
 import type { AnyVariables, CombinedError, TypedDocumentNode } from "urql";
 import { client, staleness } from "./client";
@@ -35,7 +35,7 @@ export function usePages<D, V extends AnyVariables, C extends Connection>(
       let next = from;
       do {
         // A distinct key, so that this never joins a request from before the last change.
-        const asked = { ...JSON.parse(key), after: next.after, _asked: staleness.get() };
+        const asked = { ...JSON.parse(key), after: next.after, firstPage: !next.after, _asked: staleness.get() };
         const { data, error } = await client.query(document, asked);
         if (latest.current.reading !== mine) return;
         if (!data) {
