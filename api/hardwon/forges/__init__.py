@@ -1,0 +1,1 @@
+"""GitHub and GitLab: their webhooks turn a pull request into a task."""

@@ -1,0 +1,1 @@
+"""Outgoing webhooks, which carry the one notification of each pass."""

@@ -1,0 +1,81 @@
+"""Posts one signed message, to an address that has just been checked and to no other."""
+
+import asyncio
+import ssl
+from collections.abc import Collection
+from functools import cache
+
+from standardwebhooks.webhooks import Webhook
+
+from hardwon.core.addresses import Resolver, Unresolved, permitted_addresses, resolve_host
+from hardwon.core.clock import now
+from hardwon.core.errors import Refusal, invalid
+from hardwon.core.text import bounded
+from hardwon.webhooks.actions.outbox import SEND_SECONDS, Attempt
+
+import httpx
+
+_URL_LIMIT = 2_000
+_CONNECT_SECONDS = 5
+
+
+def parse_url(given: str) -> httpx.URL:
+    try:
+        url = httpx.URL(bounded(given.strip(), "url", _URL_LIMIT))
+        if url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 2**16):
+            return url
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise invalid("Give the receiver's whole URL, starting with https:// or http://.", "url")
+
+
+async def send(
+    url: str, secret: str, id: str, body: str, allowed: Collection[str], resolve: Resolver = resolve_host
+) -> Attempt:
+    """Nothing that the receiver answers is kept but its status."""
+    target, at = parse_url(url), now()
+    headers = {
+        "host": target.netloc.decode(),
+        "content-type": "application/json",
+        "user-agent": "Hardwon",
+        "webhook-id": id,
+        "webhook-timestamp": str(int(at.timestamp())),
+        "webhook-signature": Webhook(secret).sign(id, at, body),
+    }
+    try:
+        async with asyncio.timeout(SEND_SECONDS):
+            addresses = await permitted_addresses(target.raw_host.decode(), allowed, resolve)
+            status = await _post(target, addresses, headers, body)
+    except (Refusal, Unresolved) as error:
+        return Attempt(error=str(error))
+    except (TimeoutError, httpx.TimeoutException):
+        return Attempt(error="The receiver didn't answer in time.")
+    except httpx.ConnectError as error:
+        is_certificate = "CERTIFICATE_VERIFY_FAILED" in str(error)
+        return Attempt(error="Its certificate is not trusted." if is_certificate else "No connection could be made.")
+    except (httpx.HTTPError, httpx.InvalidURL, OSError):
+        return Attempt(error="The receiver gave no valid answer.")
+    if httpx.codes.is_redirect(status):
+        return Attempt(status, "The receiver answered with a redirect, which is not followed.")
+    return Attempt(status, None if httpx.codes.is_success(status) else f"The receiver answered {status}.")
+
+
+async def _post(target: httpx.URL, addresses: list[str], headers: dict[str, str], body: str) -> int:
+    timeout = httpx.Timeout(SEND_SECONDS, connect=_CONNECT_SECONDS)
+    # The certificate is checked against the name, though the connection goes to the address.
+    named = {"sni_hostname": target.raw_host.decode()}
+    # No proxy from the environment, which would resolve the name for itself.
+    async with httpx.AsyncClient(verify=await asyncio.to_thread(_tls), trust_env=False, timeout=timeout) as client:
+        while True:
+            pinned = target.copy_with(host=addresses.pop(0))
+            try:
+                async with client.stream("POST", pinned, content=body, headers=headers, extensions=named) as answer:
+                    return answer.status_code
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if not addresses:
+                    raise
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
