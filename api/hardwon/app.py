@@ -4,7 +4,7 @@ from starlette.applications import Starlette
 from starlette.routing import Route, WebSocketRoute
 
 from hardwon.graphql.endpoint import Endpoint
-from hardwon.http import admin, auth, errors, health, transcripts
+from hardwon.http import admin, auth, errors, forges, health, transcripts
 from hardwon.http.guard import Guard
 from hardwon.mcp.endpoint import McpEndpoint
 
@@ -16,6 +16,7 @@ def create_app(listening_on: str = "") -> Starlette:
         Route("/graphql", graphql),
         WebSocketRoute("/graphql", graphql),
         Route("/mcp", mcp),
+        *forges.ROUTES,
         *health.ROUTES,
         *auth.ROUTES,
         *transcripts.ROUTES,

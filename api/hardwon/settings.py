@@ -54,6 +54,7 @@ class Settings(BaseSettings):
     index_entries: PositiveInt = 250_000
     pass_lease_seconds: PositiveFloat = 60
     form_seconds: PositiveFloat = 300
+    pull_settle_seconds: PositiveFloat = 5
     worker_jobs: PositiveInt = 10
 
     rate_limit: NonNegativeInt = 6000

@@ -11,12 +11,14 @@ from redis.exceptions import RedisError
 
 from hardwon.core import background, transport
 from hardwon.settings import settings
+from hardwon_jobs import upkeep
+from hardwon_jobs.deliveries import end_pull_request, handle_forge_delivery, send_deliveries
 from hardwon_jobs.passes import run_pass
 from hardwon_jobs.probes import probe_model, probe_repository
 
 log = logging.getLogger(__name__)
 
-JOBS: list[Any] = [run_pass, probe_model, probe_repository]
+JOBS: list[Any] = [run_pass, handle_forge_delivery, end_pull_request, send_deliveries, probe_model, probe_repository]
 
 # A pass is bounded by its lease and its tokens. This only keeps arq's own time-out from ending it first.
 _JOB_SECONDS = 6 * 3600
@@ -59,7 +61,7 @@ async def working() -> AsyncIterator[None]:
             await asyncio.sleep(1)
 
     try:
-        async with background.alongside(take_jobs()):
+        async with background.alongside(take_jobs(), *upkeep.chores()):
             yield
     finally:
         await background.cancel(jobs)

@@ -105,7 +105,9 @@ class Pull:
         if place:
             return "pull_request_review_comment", payload
         issue = {name: value for name, value in payload.pop("pull_request").items() if name not in self.ends}
-        return "issue_comment", payload | {"issue": issue | {"pull_request": {"merged_at": issue.pop("merged_at", None)}}}
+        return "issue_comment", payload | {
+            "issue": issue | {"pull_request": {"merged_at": issue.pop("merged_at", None)}}
+        }
 
 
 class MergeRequest:
@@ -121,7 +123,12 @@ class MergeRequest:
         timed = {"updated_at": at(minute).strftime("%Y-%m-%d %H:%M:%S UTC")}
         about = {"merge_request": self.fields | timed} if kind == "note" else {}
         user = dict(zip(("id", "username"), user, strict=True))
-        return {"object_kind": kind, "user": user, "project": self.project, "object_attributes": attributes | timed} | about
+        return {
+            "object_kind": kind,
+            "user": user,
+            "project": self.project,
+            "object_attributes": attributes | timed,
+        } | about
 
     def event(self, action, minute, user=(1, "author"), **changes):
         self.fields |= changes

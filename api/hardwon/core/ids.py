@@ -2,6 +2,7 @@
 
 import os
 import time
+from base64 import b64encode
 
 TOKEN_PREFIXES = {"PERSONAL": "hwp_", "ASSISTANT": "hwa_", "SERVICE": "hws_", "RUN": "hwr_", "SESSION": "hwb_"}
 
@@ -9,3 +10,8 @@ TOKEN_PREFIXES = {"PERSONAL": "hwp_", "ASSISTANT": "hwa_", "SERVICE": "hws_", "R
 def new_id() -> str:
     """Starts with the time, so that new rows land at the end of an index."""
     return f"{time.time_ns() // 1_000_000:011x}{os.urandom(8).hex()}"
+
+
+def new_webhook_secret() -> str:
+    """In the form that Standard Webhooks sets."""
+    return f"whsec_{b64encode(os.urandom(32)).decode()}"

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -50,6 +51,11 @@ async def enqueue(function: str, *ids: str, job_id: str | None = None) -> None:
         await redis().enqueue_job(function, *ids, _job_id=job_id)
     except RedisError as error:
         log.warning("Redis didn't take the job %s, which will be queued again: %s", function, error)
+
+
+async def enqueue_once(function: str, id: str, seconds: float = 30) -> None:
+    """Not if it is queued or running. The job's id changes every `seconds`, as arq keeps a dead worker's for long."""
+    await enqueue(function, id, job_id=f"{function}:{id}:{int(time.time() / seconds)}")
 
 
 async def announce(organisation_id: str) -> None:

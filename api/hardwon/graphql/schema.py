@@ -15,6 +15,7 @@ from hardwon.graphql import (
     accounts,
     entries,
     feed,
+    forges,
     imports,
     journal,
     oversight,
@@ -22,6 +23,7 @@ from hardwon.graphql import (
     proposals,
     retrieval,
     signin,
+    webhooks,
     work,
 )
 from hardwon.graphql.documents import PreparedDocuments
@@ -43,6 +45,8 @@ MODULES = [
     oversight,
     journal,
     imports,
+    forges,
+    webhooks,
 ]
 
 _MESSAGE_LIMIT = 1_000

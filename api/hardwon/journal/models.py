@@ -48,6 +48,9 @@ class AuditAction(Kind):
     SIGNED_OUT = auto()
     TOKEN_CREATED = auto()
     TOKEN_REVOKED = auto()
+    WEBHOOK_CREATED = auto()
+    WEBHOOK_UPDATED = auto()
+    WEBHOOK_REMOVED = auto()
 
 
 class AuditEvent(Owned):

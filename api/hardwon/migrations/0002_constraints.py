@@ -18,6 +18,11 @@ UNIQUE = {
     "one_live_pass_per_project": "pass (project_id) WHERE state IN ('QUEUED', 'RUNNING')",
     "one_boundary_per_round": "boundary (task_id, task_round) WHERE NOT follow_up",
     "one_audit_boundary_per_day": "boundary (project_id, day)",
+    "one_forge_hook_per_project": "forge_hook (project_id)",
+    "one_forge_delivery_per_body": "forge_delivery (project_id, digest)",
+    "one_pull_request_per_key": "pull_request (project_id, key)",
+    "one_remark_per_key": "remark (pull_id, key)",
+    "one_delivery_per_notification": "webhook_delivery (webhook_id, notification_id)",
     "one_notification_per_pass": "notification (pass_id)",
 }
 PARTIAL = {

@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Collection
 from functools import cache
 
+import httpx
 from standardwebhooks.webhooks import Webhook
 
 from hardwon.core.addresses import Resolver, Unresolved, permitted_addresses, resolve_host
@@ -12,8 +13,6 @@ from hardwon.core.clock import now
 from hardwon.core.errors import Refusal, invalid
 from hardwon.core.text import bounded
 from hardwon.webhooks.actions.outbox import SEND_SECONDS, Attempt
-
-import httpx
 
 _URL_LIMIT = 2_000
 _CONNECT_SECONDS = 5

@@ -27,7 +27,12 @@ class Task(InProject):
 
     class Meta:
         table = "task"
-        indexes = (("organisation_id", "seq"), ("project_id", "seq"), ("project_id", "branch"))
+        indexes = (
+            ("organisation_id", "seq"),
+            ("project_id", "seq"),
+            ("project_id", "branch"),
+            ("outcome", "active_at"),
+        )
 
 
 class Audit(InProject):

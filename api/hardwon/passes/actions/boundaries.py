@@ -8,7 +8,7 @@ from hardwon.accounts.authentication import system_actor
 from hardwon.core.clock import now
 from hardwon.core.kinds import BoundaryKind, PassState
 from hardwon.core.transactions import transaction
-from hardwon.core.transport import enqueue
+from hardwon.core.transport import enqueue_once
 from hardwon.entries.actions.change import close_task_scope
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
@@ -96,6 +96,4 @@ async def close_scopes(boundaries: Iterable[Boundary], pass_id: str | None = Non
 
 
 async def enqueue_pass(pass_id: str) -> None:
-    """The job's id changes once a lease, because arq keeps the id of a job whose worker died for a long time."""
-    period = int(now().timestamp() / settings().pass_lease_seconds)
-    await enqueue("run_pass", pass_id, job_id=f"pass:{pass_id}:{period}")
+    await enqueue_once("run_pass", pass_id, settings().pass_lease_seconds)

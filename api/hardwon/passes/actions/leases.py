@@ -16,6 +16,7 @@ from hardwon.passes.actions.boundaries import close_scopes, enqueue_pass, passes
 from hardwon.passes.models import Boundary, BoundaryState, Notification, Pass
 from hardwon.secrets import mask
 from hardwon.settings import settings
+from hardwon.webhooks.actions.outbox import queue_notification
 
 T = TypeVar("T")
 
@@ -106,12 +107,13 @@ async def finish(
     actor = actor or await system_actor(stored.organisation_id)
     summary = f"A pass ended as {state.lower()}"
     await record(actor, AuditAction.PASS_FINISHED, summary, project_id=stored.project_id, pass_id=stored.id)
-    await Notification.create(
+    notification = await Notification.create(
         organisation_id=stored.organisation_id,
         seq=transaction().next_seq(),
         project_id=stored.project_id,
         pass_id=stored.id,
     )
+    await queue_notification(notification)
     transaction().after_commit(lambda: announce(stored.organisation_id))
     await start_if_due(stored.project_id)
 

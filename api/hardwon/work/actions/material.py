@@ -14,6 +14,7 @@ from hardwon.core.transactions import action, transaction
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
 from hardwon.passes.actions.boundaries import reach_task_boundary
+from hardwon.passes.models import Boundary, BoundaryState
 from hardwon.settings import settings
 from hardwon.work import queries
 from hardwon.work.actions.tasks import masked
@@ -62,7 +63,7 @@ async def add_material(
     content = await masked(content, "text", limit)
     speaker = speaker or _SPEAKERS.get(kind, Speaker.AGENT)
     digest = hashlib.sha256(f"{kind} {speaker} {content}".encode()).hexdigest()
-    return await _store(actor, work, kind=kind, speaker=speaker, text=content, digest=digest)
+    return await store_material(actor, work, kind=kind, speaker=speaker, text=content, digest=digest)
 
 
 async def add_transcript(
@@ -93,11 +94,14 @@ async def _store_turns(
     if stored == len(lines):
         return None
     columns = {"format": format, "turns": len(lines), "digest": digests[-1], "text": "\n".join(lines[stored:])}
-    return await _store(actor, work, kind=MaterialKind.TRANSCRIPT, speaker=speaker, **columns)
+    return await store_material(actor, work, kind=MaterialKind.TRANSCRIPT, speaker=speaker, **columns)
 
 
 @action
-async def _store(actor: Actor, /, work: Task | Audit, **columns: Any) -> Material | None:
+async def store_material(
+    actor: Actor, /, work: Task | Audit, follow_up: bool = True, **columns: Any
+) -> Material | None:
+    """The text is masked already. Without `follow_up`, late material starts no pass, and waits for the next."""
     if await Material.exists(**_owner(work), digest=columns["digest"]):
         return None
     material = await Material.create(
@@ -114,9 +118,27 @@ async def _store(actor: Actor, /, work: Task | Audit, **columns: Any) -> Materia
     await work.save(update_fields=["active_at"])
     summary = f"Added material: {material.kind.lower().replace('_', ' ')}"
     await record(actor, AuditAction.MATERIAL_ADDED, summary, project_id=work.project_id, task_id=material.task_id)
-    if isinstance(work, Task) and work.outcome:
+    if follow_up and isinstance(work, Task) and work.outcome:
         await reach_task_boundary(work, follow_up=True)
     return material
+
+
+async def is_unread(material: Material) -> bool:
+    read = (BoundaryState.TAKEN, BoundaryState.DONE)
+    return not (material.boundary_id and await Boundary.exists(id=material.boundary_id, state__in=read))
+
+
+async def revise_material(material: Material, kind: MaterialKind, speaker: Speaker, content: str) -> None:
+    """Within a transaction, for material that is unread. An empty text withdraws it."""
+    if (material.kind, material.speaker, material.text) == (kind, speaker, content):
+        return
+    # It may also stand as the reason why the task ended.
+    for table, id in ((Task, material.task_id), (Boundary, material.boundary_id)):
+        await table.filter(id=id, end_reason=material.text).update(end_reason=content or None)
+    if content:
+        await Material.filter(id=material.id).update(kind=kind, speaker=speaker, text=content, characters=len(content))
+    else:
+        await material.delete()
 
 
 def _owner(work: Task | Audit) -> dict[str, Any]:

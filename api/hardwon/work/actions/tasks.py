@@ -25,6 +25,7 @@ END_REASON_LIMIT = 20_000
 
 # A session often goes on for a while after its pull request has merged.
 _AFTERMATH = timedelta(days=1)
+_SILENCE = timedelta(days=30)
 
 
 async def masked(value: str, field: str, limit: int, *, required: bool = True) -> str:
@@ -43,7 +44,11 @@ async def open_task(
     if branch:
         details["branch"] = text.label(branch, "branch", TITLE_LIMIT)
     key = text.label(key, "key", TITLE_LIMIT)
-    return await transact(actor.organisation_id, lambda: _open(actor, project_id, key, details))
+    return await transact(actor.organisation_id, lambda: open_checked(actor, project_id, key, details))
+
+
+def branch_key(branch: str) -> str:
+    return f"branch/{branch}"
 
 
 @action
@@ -55,10 +60,11 @@ async def task_of_branch(actor: Actor, project_id: str, branch: str) -> Task:
     current += [task for task in known if task.ended_at and now() - task.ended_at < _AFTERMATH]
     if current:
         return current[0]
-    return await _open(actor, project_id, f"branch/{branch}", {"title": f"Work on {branch}", "branch": branch})
+    return await open_checked(actor, project_id, branch_key(branch), {"title": f"Work on {branch}", "branch": branch})
 
 
-async def _open(actor: Actor, project_id: str, key: str, details: dict[str, str]) -> Task:
+async def open_checked(actor: Actor, project_id: str, key: str, details: dict[str, str]) -> Task:
+    """Within a transaction, for a caller that has checked the permission and the text."""
     task = await Task.get_or_none(project_id=project_id, key=key)
     verb = "Opened" if task is None else "Reopened" if task.outcome else None
     if task is None:
@@ -92,3 +98,16 @@ async def _end(actor: Actor, id: str, outcome: TaskOutcome, reason: str | None) 
         await record(actor, AuditAction.TASK_ENDED, summary, project_id=task.project_id, task_id=id)
         await reach_task_boundary(task)
     return task
+
+
+async def stop_silent_tasks() -> None:
+    """Work that was dropped without a word has lessons too."""
+    for task in await Task.filter(outcome=None, active_at__lte=now() - _SILENCE).limit(100):
+        await _stop_if_silent(await system_actor(task.organisation_id), task.id)
+
+
+@action
+async def _stop_if_silent(actor: Actor, id: str) -> None:
+    if await Task.exists(id=id, active_at__lte=now() - _SILENCE):
+        # With no reason, which a pass would take for a person's correction.
+        await _end(actor, id, TaskOutcome.STOPPED, None)

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 
+from filelock import AsyncFileLock
+
 from hardwon.accounts.models import Project
 from hardwon.accounts.remotes import Remote, parse_remote
 from hardwon.core.addresses import Resolver, permitted_addresses, resolve_host
@@ -20,6 +22,7 @@ from hardwon_jobs.learning.repository.snapshot import Snapshot
 
 FETCH_SECONDS = 600
 HEAD = "refs/heads/head"
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
 _CONFIG = {
     "protocol.allow": "never",
     "http.followRedirects": "false",
@@ -49,15 +52,23 @@ class Origin:
         return cls(project.repository_url or "", credential, settings().allowed_addresses, settings().allowed_folders)
 
 
+def mirror_of(project: Project) -> Path:
+    return settings().data_dir / "mirrors" / project.organisation_id / f"{project.id}.git"
+
+
+def exclusive(mirror: Path) -> AsyncFileLock:
+    """Held by whoever fetches, since a pass and a pull request may both want to. It ends with its process."""
+    return AsyncFileLock(mirror.with_name(f"{mirror.name}.turn"))
+
+
 async def head_of(project: Project) -> Snapshot:
-    mirror = settings().data_dir / "mirrors" / project.organisation_id / f"{project.id}.git"
-    return await fetch_head(mirror, Origin.of(project))
+    return await fetch_head(mirror_of(project), Origin.of(project))
 
 
 async def peek_at(project: Project) -> str:
     """The default branch's commit. It leaves the mirror alone, which a pass may be using."""
     with TemporaryDirectory(prefix="hardwon-") as scratch:
-        listed = await _call(Path(scratch), Origin.of(project), ["ls-remote"], "HEAD")
+        listed = await call_remote(Path(scratch), Origin.of(project), ["ls-remote"], "HEAD")
     if not listed:
         raise RepositoryError("The repository's default branch has no commit.")
     return listed.split()[0].decode()
@@ -65,12 +76,12 @@ async def peek_at(project: Project) -> str:
 
 async def fetch_head(mirror: Path, origin: Origin) -> Snapshot:
     """Never falls back on an older commit: stale code must not count as proof."""
-    fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"]
-    await _call(mirror, origin, fetch, f"+HEAD:{HEAD}")
+    async with exclusive(mirror):
+        await call_remote(mirror, origin, [*FETCH, "--depth=1"], f"+HEAD:{HEAD}")
     return await Snapshot.open(mirror, HEAD)
 
 
-async def _call(mirror: Path, origin: Origin, command: list[str], refs: str) -> bytes:
+async def call_remote(mirror: Path, origin: Origin, command: list[str], *refs: str) -> bytes:
     try:
         remote = parse_remote(origin.url, origin.allowed_folders)
         allowed = origin.allowed_addresses
@@ -86,12 +97,12 @@ async def _call(mirror: Path, origin: Origin, command: list[str], refs: str) -> 
             config["core.sshCommand"] = _ssh(remote, addresses, key.name, mirror)
         elif remote.scheme != "file":
             config |= _http(remote, addresses, origin.credential)
-        return await git(mirror, *command, "--", remote.url, refs, config=config, timeout=FETCH_SECONDS)
+        return await git(mirror, *command, "--", remote.url, *refs, config=config, timeout=FETCH_SECONDS)
 
 
 def _prepare(mirror: Path) -> None:
     mirror.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # A project's passes never overlap, so any lock was left by a worker that was killed.
+    # Fetches take turns, so any lock was left by a worker that was killed.
     for lock in (*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock")):
         lock.unlink(missing_ok=True)
 
