@@ -23,11 +23,13 @@ from hardwon.core.kinds import (
     TaskOutcome,
 )
 from hardwon.entries.models import no_triggers
+from hardwon.forges.models import Forge, ForgeDeliveryState
 from hardwon.journal.models import AuditAction
 from hardwon.passes.models import BoundaryState
 from hardwon.proposals.models import ProposalKind
 from hardwon.retrieval.models import ReadKind
 from hardwon.signin.models import Purpose
+from hardwon.webhooks.models import DeliveryState, WebhookFormat
 
 
 class Migration(migrations.Migration):
@@ -455,6 +457,93 @@ class Migration(migrations.Migration):
             bases=["Row"],
         ),
         ops.CreateModel(
+            name="ForgeDelivery",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "organisation",
+                    fields.ForeignKeyField(
+                        "hardwon.Organisation",
+                        source_field="organisation_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+                (
+                    "project",
+                    fields.ForeignKeyField(
+                        "hardwon.Project",
+                        source_field="project_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("digest", Text(generated=False, null=False, unique=False)),
+                ("name", Text(generated=False, null=False, unique=False)),
+                ("subject", Text(null=True, generated=False, unique=False)),
+                ("state", Choice(kind=ForgeDeliveryState)),
+                ("result", Text(default="", generated=False, null=False, unique=False)),
+                ("task_id", Text(null=True, generated=False, unique=False)),
+                ("failures", fields.BigIntField(default=0)),
+                ("due_at", Moment(null=True, generated=False, unique=False)),
+                ("event", Json(null=True, generated=False, unique=False)),
+            ],
+            options={
+                "table": "forge_delivery",
+                "app": "hardwon",
+                "indexes": [
+                    Index(fields=["project_id", "seq"]),
+                    Index(fields=["due_at"]),
+                    Index(fields=["created_at"]),
+                ],
+                "pk_attr": "id",
+            },
+            bases=["InProject"],
+        ),
+        ops.CreateModel(
+            name="ForgeHook",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "organisation",
+                    fields.ForeignKeyField(
+                        "hardwon.Organisation",
+                        source_field="organisation_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+                (
+                    "project",
+                    fields.ForeignKeyField(
+                        "hardwon.Project",
+                        source_field="project_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("forge", Choice(kind=Forge)),
+                ("secret", Text(generated=False, null=False, unique=False)),
+                ("members", Json(default=list, generated=False, null=False, unique=False)),
+                ("writers", Json(default=dict, generated=False, null=False, unique=False)),
+                ("refused_at", Moment(null=True, generated=False, unique=False)),
+            ],
+            options={"table": "forge_hook", "app": "hardwon", "pk_attr": "id"},
+            bases=["InProject"],
+        ),
+        ops.CreateModel(
             name="Material",
             fields=[
                 ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
@@ -705,6 +794,95 @@ class Migration(migrations.Migration):
             bases=["Written"],
         ),
         ops.CreateModel(
+            name="PullRequest",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "organisation",
+                    fields.ForeignKeyField(
+                        "hardwon.Organisation",
+                        source_field="organisation_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+                (
+                    "project",
+                    fields.ForeignKeyField(
+                        "hardwon.Project",
+                        source_field="project_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("key", Text(generated=False, null=False, unique=False)),
+                ("task_id", Text(null=True, generated=False, unique=False)),
+                ("task_key", Text(null=True, generated=False, unique=False)),
+                ("details_place", Json(default=list, generated=False, null=False, unique=False)),
+                ("outcome_place", Json(default=list, generated=False, null=False, unique=False)),
+                ("outcome", Choice(null=True, kind=TaskOutcome)),
+                ("ended_as", Choice(null=True, kind=TaskOutcome)),
+                ("due_at", Moment(null=True, generated=False, unique=False)),
+                ("closed_by", Text(null=True, generated=False, unique=False)),
+                ("details", Json(default=dict, generated=False, null=False, unique=False)),
+            ],
+            options={
+                "table": "pull_request",
+                "app": "hardwon",
+                "indexes": [Index(fields=["task_id"]), Index(fields=["due_at"])],
+                "pk_attr": "id",
+            },
+            bases=["InProject"],
+        ),
+        ops.CreateModel(
+            name="Remark",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "organisation",
+                    fields.ForeignKeyField(
+                        "hardwon.Organisation",
+                        source_field="organisation_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+                (
+                    "project",
+                    fields.ForeignKeyField(
+                        "hardwon.Project",
+                        source_field="project_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("pull_id", Text(generated=False, null=False, unique=False)),
+                ("key", Text(generated=False, null=False, unique=False)),
+                ("stage", fields.BigIntField(default=0)),
+                ("place", Json(default=list, generated=False, null=False, unique=False)),
+                ("material_id", Text(null=True, generated=False, unique=False)),
+            ],
+            options={
+                "table": "remark",
+                "app": "hardwon",
+                "pk_attr": "id",
+                "table_description": "A comment, a review or a description, and the material that it became.",
+            },
+            bases=["InProject"],
+        ),
+        ops.CreateModel(
             name="Revision",
             fields=[
                 ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
@@ -820,6 +998,7 @@ class Migration(migrations.Migration):
                     Index(fields=["organisation_id", "seq"]),
                     Index(fields=["project_id", "seq"]),
                     Index(fields=["project_id", "branch"]),
+                    Index(fields=["outcome", "active_at"]),
                 ],
                 "pk_attr": "id",
             },
@@ -877,6 +1056,80 @@ class Migration(migrations.Migration):
                 ],
                 "pk_attr": "id",
                 "table_description": "Every credential. A run is nothing more than its token.",
+            },
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "organisation",
+                    fields.ForeignKeyField(
+                        "hardwon.Organisation",
+                        source_field="organisation_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+                ("name", Text(generated=False, null=False, unique=False)),
+                ("project_id", Text(null=True, generated=False, unique=False)),
+                ("format", Choice(kind=WebhookFormat)),
+                ("enabled", fields.BooleanField(default=True)),
+                ("url", Text(generated=False, null=False, unique=False)),
+                ("secret", Text(generated=False, null=False, unique=False)),
+                ("origin", Text(generated=False, null=False, unique=False)),
+                ("lease_until", Moment(null=True, generated=False, unique=False)),
+            ],
+            options={
+                "table": "webhook",
+                "app": "hardwon",
+                "indexes": [Index(fields=["organisation_id", "seq"])],
+                "pk_attr": "id",
+            },
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="WebhookDelivery",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "organisation",
+                    fields.ForeignKeyField(
+                        "hardwon.Organisation",
+                        source_field="organisation_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("created_at", Moment(default=now, generated=False, null=False, unique=False)),
+                ("webhook_id", Text(generated=False, null=False, unique=False)),
+                ("notification_id", Text(null=True, generated=False, unique=False)),
+                ("pass_id", Text(null=True, generated=False, unique=False)),
+                ("state", Choice(kind=DeliveryState)),
+                ("attempts", fields.BigIntField(default=0)),
+                ("due_at", Moment(null=True, generated=False, unique=False)),
+                ("attempted_at", Moment(null=True, generated=False, unique=False)),
+                ("status", fields.IntField(null=True)),
+                ("error", Text(null=True, generated=False, unique=False)),
+                ("body", Text(null=True, generated=False, unique=False)),
+            ],
+            options={
+                "table": "webhook_delivery",
+                "app": "hardwon",
+                "indexes": [
+                    Index(fields=["webhook_id", "seq"]),
+                    Index(fields=["due_at"]),
+                    Index(fields=["created_at"]),
+                ],
+                "pk_attr": "id",
             },
             bases=["Owned"],
         ),
