@@ -1,0 +1,32 @@
+"""The command that checks a deployment."""
+
+import logging
+from dataclasses import asdict, replace
+
+import typer
+
+from hardwon.cli.output import AsJson, print_json, say
+from hardwon.cli.storage import run
+from hardwon.secrets import mask
+from hardwon_jobs.doctor import Finding, examine
+
+
+def doctor(json: AsJson = False) -> None:
+    """Check the database, Redis, worker, model, embeddings and repositories. Run it with the server's settings."""
+    # The findings say what the log would.
+    logging.disable()
+
+    async def command() -> list[Finding]:
+        findings = []
+        async for each in examine():
+            findings.append(finding := replace(each, message=mask(each.message)))
+            if not json:
+                say(f"{finding.state:8} {finding.part:11} {finding.message}")
+                if finding.fix:
+                    say(f"{'':20} Fix: {finding.fix}")
+        return findings
+
+    findings = run(command())
+    if json:
+        print_json({"checks": [asdict(each) for each in findings]})
+    raise typer.Exit(any(each.state == "failed" for each in findings))

@@ -1,0 +1,65 @@
+"""Gives each request an id, and reports its answer to the log and the metrics."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Callable, Iterable
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hardwon.core import logs
+from hardwon.settings import settings
+
+log = logging.getLogger("hardwon.requests")
+
+_HEADER = b"x-request-id"
+_USABLE = re.compile(rb"[\w.-]{8,64}")
+_PROBES = ("healthz", "readyz", "metrics")
+
+
+class Observer:
+    """A request is known by its door, the first part of its path: the rest, and the query, may hold anything."""
+
+    def __init__(self, app: ASGIApp, paths: Iterable[str]) -> None:
+        self.app = app
+        self.doors = {path.split("/")[1] for path in paths}
+        self.log_all = settings().log_requests
+        self.measure: Callable[[str, int, float], None] | None = None
+        if settings().metrics_token:
+            from hardwon.http.metrics import measure
+
+            self.measure = measure
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+        started = time.perf_counter()
+        given = dict(scope["headers"]).get(_HEADER)
+        id = given.decode() if given and _USABLE.fullmatch(given) else os.urandom(8).hex()
+        logs.bind(request_id=id)
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), (_HEADER, id.encode())]
+                self._report(scope, message["status"], time.perf_counter() - started)
+            await send(message)
+
+        return await self.app(scope, receive, send_with_id)
+
+    def _report(self, scope: Scope, status: int, seconds: float) -> None:
+        door = scope["path"][1:].partition("/")[0]
+        if door not in self.doors:
+            door = "admin"
+        if self.measure:
+            self.measure(door, status, seconds)
+        if status >= 500 or (self.log_all and door not in _PROBES):
+            client = (scope.get("client") or [None])[0]
+            fields = {"method": scope.get("method"), "door": door, "status": status, "ms": round(seconds * 1000, 1)}
+            level = logging.WARNING if status >= 500 else logging.INFO
+            log.log(level, "Answered.", extra={"fields": fields | {"client": _address(client)}})
+
+
+def _address(client: str | None) -> str | None:
+    """Behind a proxy it comes from a header."""
+    return client if client and re.fullmatch(r"[0-9a-fA-F.:]{2,45}", client) else None

@@ -1,0 +1,49 @@
+"""Removes raw material once the organisation's retention period is over. Quotes are copies, so they stay."""
+
+from datetime import timedelta
+
+from hardwon.accounts.actor import Actor
+from hardwon.accounts.authentication import system_actor
+from hardwon.core import sql
+from hardwon.core.clock import now
+from hardwon.core.transactions import action
+from hardwon.journal.actions import record
+from hardwon.journal.models import AuditAction
+from hardwon.passes.models import BoundaryState
+from hardwon.work.models import Material
+
+_STEP = 100
+# What a pass is about to read is spared, and so is that of work which is still going on.
+_EXPIRED = f"""
+    SELECT id FROM material m WHERE organisation_id = $1 AND characters > 0 AND created_at < $2
+    AND NOT EXISTS (
+        SELECT 1 FROM boundary WHERE id = m.boundary_id AND state IN ('{BoundaryState.WAITING}', '{BoundaryState.TAKEN}')
+    )
+    AND (boundary_id IS NOT NULL OR NOT EXISTS (
+        SELECT 1 FROM task WHERE id = m.task_id AND active_at >= $2
+        UNION ALL SELECT 1 FROM audit WHERE id = m.audit_id AND active_at >= $2
+    ))
+    LIMIT {_STEP}
+"""
+
+
+async def expire_material() -> None:
+    for id, days in await sql.rows("SELECT id, retention_days FROM organisation WHERE retention_days > 0"):
+        while await _expired(id, days) and await _expire(await system_actor(id)):
+            pass
+
+
+async def _expired(organisation_id: str, days: int) -> list[str]:
+    return [id for (id,) in await sql.rows(_EXPIRED, organisation_id, now() - timedelta(days=days))]
+
+
+@action
+async def _expire(system: Actor) -> bool:
+    """The row stays, so that a session which is sent again isn't stored again."""
+    ((days,),) = await sql.rows("SELECT retention_days FROM organisation WHERE id = $1", system.organisation_id)
+    if not days or not (ids := await _expired(system.organisation_id, days)):
+        return False
+    await Material.filter(id__in=ids).update(text="", characters=0)
+    summary = f"Removed raw material older than the retention period (items: {len(ids)}, days: {days})"
+    await record(system, AuditAction.MATERIAL_EXPIRED, summary)
+    return True

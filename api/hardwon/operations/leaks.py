@@ -1,0 +1,97 @@
+"""A leaked text, and every form that it takes on its way into storage."""
+
+import html
+import json
+import unicodedata
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+import regex
+
+from hardwon.core import text
+from hardwon.core.errors import invalid
+from hardwon.core.kinds import Kind
+from hardwon.operations.tables import holds_ids
+from hardwon.settings import settings
+
+MARK = "[erased]"
+# No shorter than the mark, so that erasing takes no field past its limit.
+SHORTEST = len(MARK)
+LONGEST = 10_000
+_LEAST_LETTERS = 4
+_SEARCH_SECONDS = 5
+_SPACE = r"(?:\s|\\{1,4}[nrt])++"
+
+
+class Leak:
+    def __init__(self, given: str) -> None:
+        given = text.bounded(given, "text", LONGEST).strip()
+        self._line, self._slug = text.one_line(given).lower(), text.slug(given)
+        if len(self._line) < SHORTEST or len(self._slug.replace("-", "")) < _LEAST_LETTERS or self._line == MARK:
+            raise invalid(
+                f"A text this short would be erased from innocent words too. Give at least {SHORTEST} characters, "
+                f"{_LEAST_LETTERS} of them letters or digits, adding the words beside it if need be.",
+                "text",
+            )
+        spellings = {given, *(unicodedata.normalize(form, given) for form in ("NFC", "NFD"))}
+        forms = {form for each in spellings for form in _forms(each)}
+        if len(self._slug) >= SHORTEST:
+            forms.add((self._slug,))
+        patterns = sorted((_SPACE.join(map(regex.escape, form)) for form in forms), key=len, reverse=True)
+        self._pattern = regex.compile("|".join(patterns), regex.IGNORECASE)
+        # Looking for these first is many times quicker than the pattern. No JSON writer escapes them.
+        runs = (max(regex.findall("[a-z0-9]*", " ".join(form).lower()), key=len) for form in forms)
+        self._signs = {*runs, self._slug[:_LEAST_LETTERS]}
+        self._words = {word for kind in Kind.__subclasses__() for word in kind.__members__}
+
+    def may_be_in(self, stored: str) -> bool:
+        lower = stored.lower()
+        return "…" in lower or any(sign in lower for sign in self._signs)
+
+    def from_text(self, value: str) -> str:
+        if not self.may_be_in(value):
+            return value
+        try:
+            value = self._pattern.sub(MARK, value, concurrent=True, timeout=_SEARCH_SECONDS)
+        except TimeoutError:
+            raise invalid("The text repeats itself too much to be searched for. Give a part of it.", "text") from None
+        # A title or a description may be a body's opening, cut short in the middle of the leak.
+        if value.endswith("…") and (cut := _overlap(value[:-1].rstrip(), self._line, SHORTEST)):
+            return value[:-1].rstrip()[:-cut] + MARK + "…"
+        return value
+
+    def from_name(self, name: str, id: str) -> str:
+        """An entry's name. The id keeps it unique."""
+        limit = settings().limit_name
+        erased = name.replace(self._slug, MARK)
+        if len(name) >= limit - 1 and (cut := _overlap(erased, self._slug, _LEAST_LETTERS)):
+            erased = erased[:-cut] + MARK
+        if (erased := self.from_text(erased)) == name:
+            return name
+        return text.slug(f"{text.slug(erased)[: limit - 7]} {id[-6:]}")
+
+    def from_json(self, value: Any) -> Any:
+        """Keys, ids and the vocabularies' words are ours, and stay."""
+        if isinstance(value, dict):
+            return {key: each if holds_ids(key) else self.from_json(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.from_json(each) for each in value]
+        return self.from_text(value) if isinstance(value, str) and value not in self._words else value
+
+
+def _forms(given: str) -> set[tuple[str, ...]]:
+    """Each as its words, between which any spacing will do."""
+    words = tuple(given.split())
+    forms = {words, (quote(given, safe=""),), (quote(given),), (quote_plus(given),), tuple(map(html.escape, words))}
+    for ascii_only in (False, True):
+        escaped = words
+        for _ in range(2):  # a tool's output may be JSON that quotes JSON
+            escaped = tuple(json.dumps(word, ensure_ascii=ascii_only)[1:-1] for word in escaped)
+            forms |= {escaped, tuple(word.replace("/", "\\/") for word in escaped)}
+    return forms
+
+
+def _overlap(value: str, leak: str, least: int) -> int:
+    """How many characters of the leak's start the value ends with, if at least so many."""
+    lengths = range(min(len(value), len(leak)), least - 1, -1)
+    return next((length for length in lengths if value[-length:].lower() == leak[:length]), 0)

@@ -1,0 +1,66 @@
+"""Whether the deployment's parts answer, and totals over all of its organisations."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass
+
+from redis.exceptions import RedisError
+
+from hardwon.core import sql, transport
+from hardwon.core.clock import now
+from hardwon.core.database import FAILURES
+from hardwon.core.kinds import EntryState, Kind, PassState
+from hardwon.passes.models import LIVE, BoundaryState, Pass
+
+_DATABASE_SECONDS = 3
+_REDIS_SECONDS = 0.5
+
+
+async def database_answers() -> bool:
+    return await _answer(sql.rows("SELECT 1 FROM organisation LIMIT 1"), _DATABASE_SECONDS) is not None
+
+
+async def redis_answers() -> bool:
+    return bool(await _answer(transport.redis().ping(), _REDIS_SECONDS))
+
+
+async def worker_is_alive() -> bool:
+    """Each arq worker renews this key while it polls."""
+    return bool(await _answer(transport.redis().exists(f"{transport.QUEUE}:health-check"), _DATABASE_SECONDS))
+
+
+async def _answer(question: Awaitable[object], seconds: float) -> object:
+    try:
+        return await asyncio.wait_for(question, seconds)
+    except (*FAILURES, RedisError):
+        return None
+
+
+@dataclass(frozen=True)
+class Totals:
+    entries: dict[str, int]
+    boundaries: dict[str, int]
+    live_passes: dict[str, int]
+    ended_passes: dict[str, int]
+    tokens: dict[str, int]
+    waited: float
+
+
+async def totals() -> Totals:
+    passes = await _by_state("pass", PassState)
+    live = {str(state): passes.pop(state) for state in LIVE}
+    ((sent, received),) = await sql.rows("SELECT SUM(input_tokens), SUM(output_tokens) FROM pass")
+    oldest = await Pass.filter(state=PassState.QUEUED).order_by("created_at").first()
+    return Totals(
+        entries=await _by_state("entry", EntryState),
+        boundaries=await _by_state("boundary", BoundaryState),
+        live_passes=live,
+        ended_passes=passes,
+        tokens={"input": int(sent or 0), "output": int(received or 0)},
+        waited=(now() - oldest.created_at).total_seconds() if oldest else 0,
+    )
+
+
+async def _by_state(table: str, states: type[Kind]) -> dict[str, int]:
+    counted = await sql.rows(f"SELECT state, COUNT(*) FROM {table} GROUP BY state")
+    return dict.fromkeys(states.__members__, 0) | {row[0]: row[1] for row in counted}
