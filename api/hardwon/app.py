@@ -2,14 +2,16 @@
 
 from starlette.applications import Starlette
 from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp
 
 from hardwon.graphql.endpoint import Endpoint
 from hardwon.http import admin, auth, errors, forges, health, transcripts
 from hardwon.http.guard import Guard
+from hardwon.http.observer import Observer
 from hardwon.mcp.endpoint import McpEndpoint
 
 
-def create_app(listening_on: str = "") -> Starlette:
+def create_app(listening_on: str = "") -> ASGIApp:
     """It expects to be served inside `runtime.running()`."""
     graphql, mcp = Endpoint(), McpEndpoint()
     routes = [
@@ -24,4 +26,4 @@ def create_app(listening_on: str = "") -> Starlette:
     app = Starlette(routes=routes, exception_handlers=errors.HANDLERS, lifespan=mcp.lifespan)
     app.add_middleware(Guard, listening_on)
     app.router.default = admin.admin_app()
-    return app
+    return Observer(app, [route.path for route in routes if isinstance(route, Route)])

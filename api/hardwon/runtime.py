@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from hardwon.core import background, database, transport
 from hardwon.core.migrating import migrate
+from hardwon.operations.actions.retention import expire_material
 from hardwon.passes import feed
 from hardwon.passes.actions.leases import sweep_passes
 from hardwon.retrieval import indexes
@@ -39,6 +40,7 @@ async def running() -> AsyncIterator[None]:
             transport.listen(feed.hear),
             background.repeat(sweep_passes, period),
             background.repeat(finish_idle_audits, period),
+            background.repeat(expire_material, period),
         ),
     ):
         yield

@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -56,6 +56,10 @@ class Settings(BaseSettings):
     form_seconds: PositiveFloat = 300
     pull_settle_seconds: PositiveFloat = 5
     worker_jobs: PositiveInt = 10
+
+    log_format: Literal["text", "json"] = "text"
+    log_requests: bool = False
+    metrics_token: str | None = Field(None, min_length=16, repr=False)
 
     rate_limit: NonNegativeInt = 6000
     limit_sign_in_failures: PositiveInt = 10

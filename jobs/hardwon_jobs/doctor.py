@@ -50,7 +50,10 @@ async def examine() -> AsyncIterator[Finding]:
 
 async def _database() -> Finding:
     if database.is_postgres():
-        name, fix = "PostgreSQL", "Start PostgreSQL, and check the host, user, password and name in HARDWON_DATABASE_URL."
+        name, fix = (
+            "PostgreSQL",
+            "Start PostgreSQL, and check each part of HARDWON_DATABASE_URL.",
+        )
     else:
         name, fix = "SQLite", "Check HARDWON_DATA_DIR and who owns it. If the file is damaged, restore a backup."
     unused = Finding("database", "warning", "It holds no data yet.", "Run `hardwon serve`, or `hardwon restore`.")
@@ -150,7 +153,7 @@ async def _repositories(by_worker: bool) -> list[Finding]:
         message = f"{project.organisation.key}/{project.key}: {probe.message}"
         if probe.ok:
             return Finding("repository", "ok", message)
-        return Finding("repository", "failed", message, "An owner sets its URL and credential in the project's settings.")
+        return Finding("repository", "failed", message, "Check its URL and credential in Settings.")
 
     none = Finding("repository", "ok", "No project has one.")
     return list(await asyncio.gather(*map(tried, projects))) or [none]

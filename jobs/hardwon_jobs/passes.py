@@ -5,7 +5,7 @@ import logging
 from typing import Any
 
 from hardwon.accounts.authentication import system_actor
-from hardwon.core import background
+from hardwon.core import background, logs
 from hardwon.core.database import FAILURES
 from hardwon.core.kinds import BoundaryKind, PassState
 from hardwon.passes.actions import leases
@@ -23,6 +23,7 @@ _BEAT_SECONDS = 2
 
 
 async def run_pass(context: dict[Any, Any], pass_id: str) -> None:
+    logs.bind(pass_id=pass_id)
     queued = await Pass.get_or_none(id=pass_id, state=PassState.QUEUED)
     if queued is None or (run := await leases.claim(queued)) is None:
         return

@@ -17,11 +17,15 @@ class Organisation(Row):
     inbox_required = columns.flag()
     # The owner's cap on a month's tokens; 0 leaves it to the operator's.
     monthly_token_cap = columns.count()
+    # For how many days raw material is kept; 0 for ever.
+    retention_days = columns.count()
     created_at = columns.moment()
     # The last number drawn by any change in the organisation.
     seq = columns.count()
     # Moves whenever who may do what changes, so that each process can tell when an Actor it remembers is stale.
     access_version = columns.count()
+    # Moves with each erasure, so that each process forgets what it has indexed.
+    erasures = columns.count()
 
     class Meta:
         table = "organisation"

@@ -41,6 +41,11 @@ def sqlite_file() -> Path:
     return data_folder() / "hardwon.sqlite3"
 
 
+def upgrade_copies() -> Path:
+    """Where SQLite's file is copied before each upgrade."""
+    return data_folder() / "backups"
+
+
 def is_postgres() -> bool:
     return settings().database_url is not None
 

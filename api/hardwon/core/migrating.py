@@ -2,12 +2,15 @@
 
 import logging
 import sqlite3
-from contextlib import closing
-from typing import Any
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from typing import Any, Self
 
-from tortoise.migrations.executor import MigrationExecutor
+from tortoise.migrations.executor import MigrationExecutor, MigrationTarget
+from tortoise.migrations.graph import MigrationKey
 from tortoise.migrations.schema_editor.base import BaseSchemaEditor
 from tortoise.migrations.schema_editor.sqlite import SqliteSchemaEditor
+from tortoise.models import Model
 from tortoise.transactions import in_transaction
 
 from hardwon.core import database
@@ -17,6 +20,7 @@ from hardwon.core.sql import rows
 
 log = logging.getLogger(__name__)
 
+MIGRATIONS = "hardwon.migrations"
 _LOCK = 0x68617264776F6E
 
 
@@ -31,36 +35,68 @@ class _IndexKeepingEditor(SqliteSchemaEditor):
             await self.client.execute_query(index["sql"])
 
 
-class _Executor(MigrationExecutor):
+class Formats(MigrationExecutor):
+    """The formats that this release knows. Each is named after the migration that leads to it."""
+
+    @classmethod
+    async def load(cls, migrations: str = MIGRATIONS) -> Self:
+        formats = cls(database.client(), database.configuration(migrations=migrations)["apps"])
+        await formats.loader.build_graph()
+        return formats
+
+    async def current(self) -> str | None:
+        """The database's format; None before the first migration."""
+        applied = sorted(key.name for key in await self.recorder.applied_migrations())
+        for name in reversed(applied):
+            self.require_known(name, "This database")
+        return max(applied, default=None)
+
+    def require_known(self, format: str, what: str) -> None:
+        if MigrationKey(database.APP, format) not in self.loader.graph.nodes:
+            raise invalid(f"{what} is from a newer release of Hardwon (format {format}). Upgrade Hardwon.")
+
+    async def models(self, format: str) -> list[type[Model]]:
+        """As they were in that format."""
+        state = await self._project_state(set(self.loader.graph.forwards_plan(MigrationKey(database.APP, format))))
+        return list(state.apps.apps[database.APP].values())
+
+    async def advance(self, format: str | None = None) -> None:
+        """To this format, or to the latest."""
+        await self.migrate([MigrationTarget(database.APP, format)] if format else None)
+        if not database.is_postgres() and await rows("PRAGMA foreign_key_check"):
+            raise invalid("That would leave rows that refer to nothing, so the database was left as it was.")
+
     def _schema_editor(self, atomic: bool = True, collect_sql: bool = False) -> BaseSchemaEditor:
         if database.is_postgres():
             return super()._schema_editor(atomic, collect_sql)
         return _IndexKeepingEditor(self.connection, atomic=atomic, collect_sql=collect_sql)
 
 
-async def migrate(migrations: str = "hardwon.migrations") -> None:
+@asynccontextmanager
+async def changing_format(migrations: str = MIGRATIONS) -> AsyncIterator[Formats]:
+    """One transaction, which no other process has at the same time."""
     config = database.configuration(foreign_keys=False, migrations=migrations)
     async with database.connected(config), in_transaction() as connection:
         if database.is_postgres():
             await rows("SET LOCAL idle_in_transaction_session_timeout = 0")
             await rows("SELECT pg_advisory_xact_lock($1)", _LOCK)
-        executor = _Executor(connection, config["apps"])
-        await executor.recorder.ensure_schema(executor._schema_editor(atomic=False))
-        pending = await executor.plan()
-        applied = await executor.recorder.applied_migrations()
-        if unknown := [key.name for key in applied if key not in executor.loader.graph.nodes]:
-            raise invalid(f"This database is from a newer release of Hardwon (format {max(unknown)}). Upgrade Hardwon.")
-        if not pending:
-            return
-        if applied and not database.is_postgres():
-            _back_up(pending[0].migration.name)
-        await executor.migrate()
-        if not database.is_postgres() and await rows("PRAGMA foreign_key_check"):
-            raise invalid("The upgrade would leave rows that refer to nothing, so the database was left as it was.")
+        formats = Formats(connection, config["apps"])
+        await formats.recorder.ensure_schema(formats._schema_editor(atomic=False))
+        await formats.loader.build_graph()
+        yield formats
+
+
+async def migrate(migrations: str = MIGRATIONS) -> None:
+    async with changing_format(migrations) as formats:
+        current = await formats.current()
+        if pending := await formats.plan():
+            if current and not database.is_postgres():
+                _back_up(pending[0].migration.name)
+            await formats.advance()
 
 
 def _back_up(migration: str) -> None:
-    target = database.data_folder() / "backups" / f"{now():%Y%m%d-%H%M%S}-before-{migration}.sqlite3"
+    target = database.upgrade_copies() / f"{now():%Y%m%d-%H%M%S}-before-{migration}.sqlite3"
     target.parent.mkdir(mode=0o700, exist_ok=True)
     with closing(sqlite3.connect(database.sqlite_file())) as source, closing(sqlite3.connect(target)) as copy:
         source.backup(copy)

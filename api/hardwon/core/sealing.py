@@ -2,14 +2,18 @@
 
 import hmac
 import os
+import re
 import secrets
 from base64 import urlsafe_b64encode
 from functools import cache
+from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
 from filelock import FileLock
 
 from hardwon.settings import settings
+
+_SEALED = re.compile(r"gAAAAA[\w=-]{94,}")
 
 
 class Unsealable(Exception):
@@ -35,6 +39,14 @@ def unseal(sealed: str) -> str:
         ) from None
 
 
+def is_sealed(text: str) -> bool:
+    return _SEALED.fullmatch(text) is not None
+
+
+def key_file() -> Path:
+    return settings().data_dir / "secret.key"
+
+
 def _cipher() -> Fernet:
     return Fernet(urlsafe_b64encode(derived_key("sealing")))
 
@@ -43,7 +55,7 @@ def _cipher() -> Fernet:
 def _secret_key() -> bytes:
     if given := settings().secret_key:
         return given.encode()
-    file = settings().data_dir / "secret.key"
+    file = key_file()
     if not file.exists():
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(file.with_suffix(".lock")):

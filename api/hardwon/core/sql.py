@@ -19,6 +19,11 @@ async def rows(statement: str, *values: Any) -> Sequence[Any]:
     return (await client().execute_query(statement, parameters))[1]
 
 
+async def many(statement: str, table: list[list[Any]]) -> None:
+    """Runs it once for each row of values, which are storable already."""
+    await client().execute_many(statement if is_postgres() else statement.replace("$", "?"), table)
+
+
 async def select(model: type[M], where: str, *values: Any) -> list[M]:
     found = await rows(f'SELECT * FROM "{model._meta.db_table}" WHERE {where}', *values)
     return [model._init_from_db(**dict(zip(row.keys(), row, strict=True))) for row in found]

@@ -16,6 +16,7 @@ from tortoise.backends.sqlite.client import SqliteClient
 from tortoise.connection import get_connections
 
 BUSY_SECONDS = 30
+_CHECKPOINT_SECONDS = 3
 
 
 class Statements(BaseDBAsyncClient):
@@ -84,6 +85,11 @@ class Reader(Statements):
         self.database.close()
         self._writer.database.close()
 
+    async def compact(self) -> bool:
+        """Leaves nothing in the files but what the tables hold. False if a long read or a full disk prevents it."""
+        async with self._turn:
+            return await asyncio.to_thread(_compact, self._writer.database)
+
     @asynccontextmanager
     async def _in_transaction(self) -> AsyncIterator[Writer]:  # type: ignore[override]
         database = self._writer.database
@@ -96,6 +102,18 @@ class Reader(Statements):
             finally:
                 get_connections().reset(outside)
                 database.rollback()
+
+
+def _compact(database: sqlite3.Connection) -> bool:
+    try:
+        # `secure_delete` misses the copies that moving rows between pages leaves behind.
+        database.execute("VACUUM")
+        database.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_SECONDS * 1000}")
+        return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]
+    except sqlite3.OperationalError:
+        return False
+    finally:
+        database.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
 
 def _connect(path: str, *pragmas: str) -> sqlite3.Connection:

@@ -22,6 +22,7 @@ class OrganisationUpdateInput:
     ai_writes_enabled: bool | None = optional("Whether the AI may write.")
     inbox_required: bool | None = optional("Whether an assistant's proposals must be accepted in the inbox.")
     monthly_token_cap: int | None = optional("The most tokens that a month's passes may use; 0 for the operator's cap.")
+    retention_days: int | None = optional("For how many days raw material is kept; 0 for ever.")
 
 
 @strawberry.input(description="A new project.")

@@ -14,6 +14,7 @@ from hardwon.core.errors import ErrorCode
 from hardwon.graphql import (
     accounts,
     entries,
+    erasure,
     feed,
     forges,
     imports,
@@ -44,6 +45,7 @@ MODULES = [
     passes,
     oversight,
     journal,
+    erasure,
     imports,
     forges,
     webhooks,

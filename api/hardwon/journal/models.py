@@ -48,6 +48,8 @@ class AuditAction(Kind):
     SIGNED_OUT = auto()
     TOKEN_CREATED = auto()
     TOKEN_REVOKED = auto()
+    TEXT_ERASED = auto()
+    MATERIAL_EXPIRED = auto()
     WEBHOOK_CREATED = auto()
     WEBHOOK_UPDATED = auto()
     WEBHOOK_REMOVED = auto()

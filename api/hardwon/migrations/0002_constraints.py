@@ -26,6 +26,7 @@ UNIQUE = {
     "one_notification_per_pass": "notification (pass_id)",
 }
 PARTIAL = {
+    "material_still_kept": "material (organisation_id, created_at) WHERE characters > 0",
     "entries_by_ai": "entry (organisation_id, seq) WHERE author = 'AI'",
     "entries_from_task": "entry (source_task_id, seq) WHERE source_task_id IS NOT NULL",
     "events_of_pass": "audit_event (pass_id, seq) WHERE pass_id IS NOT NULL",

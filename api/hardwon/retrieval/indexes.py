@@ -32,6 +32,7 @@ _CHANGES = (
     "SELECT id, seq, scope_id, project_id, name, title, description, body, triggers, state, archived_by, type, author, "
     f"upfront FROM entry WHERE organisation_id = $1 AND seq > $2 ORDER BY seq LIMIT {_STEP}"
 )
+_ORGANISATIONS = "SELECT id, seq, erasures FROM organisation ORDER BY seq DESC"
 _FOLLOW_SECONDS = 1.0
 _SPARE_ROWS = 1000
 _VECTORS_A_SECOND = 100
@@ -55,6 +56,7 @@ class Indexes:
     def __init__(self) -> None:
         self.embedder = Embedder()
         self._held: OrderedDict[str, _Held] = OrderedDict()
+        self._erasures: dict[str, int] = {}
 
     async def fresh(self, organisation_id: str, seq: int | None) -> Index:
         """With every change up to `seq`, or without one every committed change. Not for use in a transaction."""
@@ -76,7 +78,11 @@ class Indexes:
     async def follow(self) -> None:
         """Loads indexes while there is room, and embeds new entries, before any request needs them."""
         self.embedder.meaning()
-        for organisation_id, seq in await sql.rows("SELECT id, seq FROM organisation ORDER BY seq DESC"):
+        for organisation_id, seq, erasures in await sql.rows(_ORGANISATIONS):
+            if erasures != self._erasures.get(organisation_id, 0):
+                # An index's retired rows keep their words, erased ones included.
+                self._erasures[organisation_id] = erasures
+                self._drop(organisation_id)
             if held := self._held.get(organisation_id):
                 await self._level(organisation_id, held, seq)
             elif self._size() < settings().index_entries // 2:

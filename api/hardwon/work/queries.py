@@ -53,6 +53,8 @@ def material(actor: Actor) -> QuerySet[Material]:
 
 
 async def preview(item: Material, characters: int = 20_000) -> str:
+    if not item.characters:
+        return "Removed at the end of the retention period."
     ((start,),) = await sql.rows(f"SELECT substr(text, 1, {characters * 10}) FROM material WHERE id = $1", item.id)
     if item.kind is MaterialKind.TRANSCRIPT:
         whole_lines = start if len(start) == item.characters else start.rpartition("\n")[0]

@@ -12,6 +12,7 @@ from hardwon.core.transactions import action, transact_unowned
 from hardwon.journal.models import AuditAction
 from hardwon.settings import settings
 
+_LONGEST_RETENTION = 36_500
 _SWITCHES = {"passes_enabled": "passes", "ai_writes_enabled": "AI writes", "inbox_required": "confirming by inbox only"}
 
 
@@ -32,7 +33,12 @@ async def create_organisation(
 
 @action
 async def update_organisation(
-    actor: Actor, /, name: str | None = None, monthly_token_cap: int | None = None, **switches: bool | None
+    actor: Actor,
+    /,
+    name: str | None = None,
+    monthly_token_cap: int | None = None,
+    retention_days: int | None = None,
+    **switches: bool | None,
 ) -> Organisation:
     actor.require(Permission.ADMINISTER)
     organisation = await Organisation.get(id=actor.organisation_id)
@@ -48,11 +54,16 @@ async def update_organisation(
             )
         organisation.monthly_token_cap = monthly_token_cap
         changes.append(f"Set the monthly cap to {monthly_token_cap or most:,} tokens")
+    if retention_days is not None and retention_days != organisation.retention_days:
+        if not 0 <= retention_days <= _LONGEST_RETENTION:
+            raise invalid(f"The period is 1 to {_LONGEST_RETENTION:,} days, or 0 to keep material.", "retentionDays")
+        organisation.retention_days = retention_days
+        changes.append(f"Set the days for which raw material is kept to {retention_days or 'no limit'}")
     for switch, value in switches.items():
         if value is not None and value != getattr(organisation, switch):
             setattr(organisation, switch, value)
             changes.append(f"Turned {_SWITCHES[switch]} {'on' if value else 'off'}")
     if changes:
-        await organisation.save(update_fields=["name", "monthly_token_cap", *switches])
+        await organisation.save(update_fields=["name", "monthly_token_cap", "retention_days", *switches])
         await record_access_change(actor, AuditAction.ORGANISATION_UPDATED, ". ".join(changes))
     return organisation

@@ -28,6 +28,7 @@ class Organisation:
     passes_enabled: bool = doc("Whether passes run.")
     ai_writes_enabled: bool = doc("Whether the AI may write. When off it keeps reading, and no pass runs.")
     inbox_required: bool = doc("Whether an assistant's proposals must be accepted in the inbox, and not on a form.")
+    retention_days: int = doc("For how many days raw material is kept; 0 for ever. Quoted evidence always stays.")
 
 
 @strawberry.type(description="A member of the organisation, or someone who was one.")

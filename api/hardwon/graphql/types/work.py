@@ -37,7 +37,7 @@ class Material:
     speaker: Speaker | None = doc("Who said it. Null for a transcript that tells its own speakers apart.")
     from_assistant: bool = doc("Whether an assistant sent it, so that its lessons become proposals.")
     format: str | None = doc("The format that a transcript was read as.")
-    characters: int = doc("Its stored length.")
+    characters: int = doc("Its stored length; 0 once the retention period is over.")
     created_at: datetime = doc("When it arrived.")
 
     @resolved(str, "Its first 20,000 characters. A transcript is given as its condensed turns.")

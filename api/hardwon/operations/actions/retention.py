@@ -17,7 +17,8 @@ _STEP = 100
 _EXPIRED = f"""
     SELECT id FROM material m WHERE organisation_id = $1 AND characters > 0 AND created_at < $2
     AND NOT EXISTS (
-        SELECT 1 FROM boundary WHERE id = m.boundary_id AND state IN ('{BoundaryState.WAITING}', '{BoundaryState.TAKEN}')
+        SELECT 1 FROM boundary
+        WHERE id = m.boundary_id AND state IN ('{BoundaryState.WAITING}', '{BoundaryState.TAKEN}')
     )
     AND (boundary_id IS NOT NULL OR NOT EXISTS (
         SELECT 1 FROM task WHERE id = m.task_id AND active_at >= $2
