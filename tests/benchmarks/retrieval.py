@@ -39,6 +39,8 @@ sources = (path.read_text(errors="replace") for path in sorted(Path(sysconfig.ge
 WORDS = [
     word for source in sources for text in source.split('"""')[1::2] for word in re.findall(r"[A-Za-z_]{2,30}", text)
 ]
+# Without punctuation, prose about passwords can read like one being given away.
+WORDS = [word for word in WORDS if not re.search("pass|pwd|secret|token|key|credential", word.lower())]
 
 
 def words(count):
@@ -77,24 +79,26 @@ def grow(team, numbers):
         )
 
 
-def timed(api, query, variables, before=lambda: None):
-    """The median, in milliseconds, on one connection."""
-    times = []
+def timed(server, api, query, variables, before=lambda: None):
+    """The median time on one connection, and the server's mean CPU time, which other programs hardly disturb."""
+    times, cpu = [], 0
     embedded(api)
     with closing(http.client.HTTPConnection(api.url.removeprefix("http://"))) as connection:
         for _ in range(SAMPLES):
             before()
             body = json.dumps({"query": query, "variables": variables()}).encode()
+            cpu -= sum(server.cpu_times()[:2])
             start = time.perf_counter()
             connection.request("POST", "/graphql", body, api.headers | {"Content-Type": "application/json"})
             answer = connection.getresponse().read()
             times.append(time.perf_counter() - start)
+            cpu += sum(server.cpu_times()[:2])
             assert "errors" not in json.loads(answer), answer
-    return f"{statistics.median(times) * 1000:.1f} ms"
+    return f"{statistics.median(times) * 1000:.1f} ms ({cpu / SAMPLES * 1000:.1f})"
 
 
 def measure(team, size):
-    agent = team.assistant
+    agent, server = team.assistant, psutil.Process(team.deployment.server.process.pid)
 
     def write():
         team.write(**entry(chance.randrange(10**9) * 10 + 11))
@@ -103,17 +107,17 @@ def measure(team, size):
         return {"s": {"output": f"{words(150)}\nE{chance.randrange(size)}: {words(6)}"}}
 
     return {
-        "search": timed(agent, SEARCH, lambda: {"q": words(8)}),
-        "search straight after a write": timed(agent, SEARCH, lambda: {"q": words(8)}, write),
-        "search as you type, 50 hits": timed(team.owner, TYPING, lambda: {"q": words(2)[:-1]}),
-        "briefing, 10,000 characters": timed(agent, BRIEFING, lambda: {"size": 10_000}),
-        "the same after a write": timed(agent, BRIEFING, lambda: {"size": 10_000}, write),
+        "search": timed(server, agent, SEARCH, lambda: {"q": words(8)}),
+        "search straight after a write": timed(server, agent, SEARCH, lambda: {"q": words(8)}, write),
+        "search as you type, 50 hits": timed(server, team.owner, TYPING, lambda: {"q": words(2)[:-1]}),
+        "briefing, 10,000 characters": timed(server, agent, BRIEFING, lambda: {"size": 10_000}),
+        "the same after a write": timed(server, agent, BRIEFING, lambda: {"size": 10_000}, write),
         "recall by path": timed(
-            agent, RECALL, lambda: {"s": {"paths": [f"src/part{chance.randrange(size // 10) * 10}/a.py"]}}
+            server, agent, RECALL, lambda: {"s": {"paths": [f"src/part{chance.randrange(size // 10) * 10}/a.py"]}}
         ),
-        "recall by error": timed(agent, RECALL, failure),
-        "recall by prompt": timed(agent, RECALL, lambda: {"s": {"prompt": words(40)}}),
-        "resident memory": f"{psutil.Process(team.deployment.server.process.pid).memory_info().rss / 1e6:.0f} MB",
+        "recall by error": timed(server, agent, RECALL, failure),
+        "recall by prompt": timed(server, agent, RECALL, lambda: {"s": {"prompt": words(40)}}),
+        "resident memory": f"{server.memory_info().rss / 1e6:.0f} MB",
     }
 
 

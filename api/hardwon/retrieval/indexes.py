@@ -68,12 +68,12 @@ class Indexes:
         await self._level(organisation_id, held, seq)
         return held.index
 
-    async def settle(self, organisation_id: str, seconds: float = 0.25) -> None:
-        """Waits for the missing vectors, unless there are too many to arrive in that time."""
+    async def settle(self, organisation_id: str, most: int = 25) -> None:
+        """Waits for the missing vectors, unless there are more than `most`."""
         held = self._held.get(organisation_id)
-        if held and held.filling and 0 < len(held.index.unembedded) <= seconds * _VECTORS_A_SECOND:
+        if held and held.filling and 0 < len(held.index.unembedded) <= most:
             held.awaited.set()
-            await asyncio.wait([held.filling], timeout=seconds)
+            await asyncio.wait([held.filling], timeout=1 + most / _VECTORS_A_SECOND)
 
     async def follow(self) -> None:
         """Loads indexes while there is room, and embeds new entries, before any request needs them."""

@@ -22,7 +22,7 @@ from hardwon.settings import settings
 _ALIKE = 0.8
 _MOST_ALIKE = 5
 _HINT_CLOSENESS, _HINT_SHARE = 0.6, 0.3
-_PASS_PATIENCE = 30.0
+_PASS_PATIENCE, _PASS_BACKLOG = 30.0, 3000
 
 
 async def create_unless_similar(actor: Actor, draft: Draft, target: Target | None) -> Entry:
@@ -80,7 +80,7 @@ async def _complete(organisation_id: str) -> Index:
     held = indexes()
     await held.embedder.wait(_PASS_PATIENCE)
     index = await held.fresh(organisation_id, None)
-    await held.settle(organisation_id, _PASS_PATIENCE)
+    await held.settle(organisation_id, _PASS_BACKLOG)
     return index
 
 
