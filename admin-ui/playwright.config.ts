@@ -10,7 +10,7 @@ const executablePath =
 
 export default defineConfig({
   testDir: "e2e",
-  testMatch: process.env.BENCHMARK ? "*.bench.ts" : "*.spec.ts",
+  testMatch: `*.${process.env.E2E_KIND ?? "spec"}.ts`,
   workers: 1,
   timeout: 120_000,
   expect: { timeout: 15_000 },

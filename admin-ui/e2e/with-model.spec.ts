@@ -60,7 +60,8 @@ test("every screen is accessible and fits, in both themes and on a phone", async
           look === "dark" ? "dark" : "light",
         );
         if (look === "phone") await page.setViewportSize({ width: 390, height: 850 });
-        if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png` });
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png`, animations: "disabled" });
         const sideways = await page.evaluate(() =>
           [...document.querySelectorAll("html, main, main [tabindex='0']")].some(
             (box) => box.scrollWidth > box.clientWidth + 1,

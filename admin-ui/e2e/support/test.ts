@@ -67,6 +67,10 @@ export const test = base.extend<{ project: Project; person: Person; scene: Scene
 
 /** Fails on any serious or critical axe finding in what is on screen now. */
 export async function expectAccessible(page: Page) {
+  // A colour in the middle of a transition has no meaningful contrast.
+  await page.evaluate(() => {
+    for (const each of document.getAnimations()) if (each.effect?.getTiming().iterations === 1) each.finish();
+  });
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect

@@ -7,8 +7,10 @@ import { useSession } from "./session";
 
 async function leave(route: string, form: object, to: string) {
   const [error] = (await auth(route, form)).errors;
-  if (error) toast(error.message);
-  else enter(to);
+  if (error) return toast(error.message);
+  // Unsaved drafts are not for whoever signs in next.
+  if (route === "sign-out") sessionStorage.clear();
+  enter(to);
 }
 
 export function Organisations() {
