@@ -29,6 +29,8 @@ const test = base.extend({
       const provider = new Provider(issuer, {
         clients: [{ client_id: "hardwon", client_secret: SECRET, redirect_uris: [`${server.url}/auth/sso/callback`] }],
         claims: { email: ["email", "email_verified"], profile: ["name"] },
+        cookies: { keys: [SECRET] },
+        ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
         pkce: { required: () => true },
         findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, name: `Subject ${sub}`, ...people[sub] }) }),
       });

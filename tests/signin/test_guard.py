@@ -32,7 +32,7 @@ def test_only_names_that_no_other_site_can_own_are_answered(deployment):
 
 
 def test_another_site_s_page_cannot_use_the_cookie(member):
-    others = [{"Origin": "http://other.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}]
+    others = [{"Origin": "http://other.example"}, {"Origin": "null"}, {"Origin": "http://localhost:3000"}]
     for headers in [*others, {"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"}]:
         for path in ("/graphql", "/auth/sign-out", "/auth/sign-in", "/api/tasks/1/transcripts"):
             assert member.request("POST", path, headers, json=RENAME).status_code == 403, (path, headers)
@@ -99,3 +99,9 @@ def test_a_setting_that_cannot_work_is_named_at_the_start(deploy, variable, valu
     assert done.returncode == 1
     assert named in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_listening_everywhere_prints_a_link_that_a_browser_can_open(deploy):
+    deployment = deploy().start("--host", "0.0.0.0")
+    assert printed_link(deployment, "setup").startswith("http://localhost:")
+    assert [status(deployment, host) for host in ("192.0.2.7:8420", "other.example")] == [200, 421]

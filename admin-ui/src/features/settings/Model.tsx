@@ -60,7 +60,8 @@ export function Model() {
         {!model && (
           <>
             <Text c="dimmed">
-              To set one, start the server with these variables. The provider is anthropic, openai or compatible.
+              To give passes a model, start the server with these variables. The provider is anthropic, openai or
+              compatible.
             </Text>
             <Copyable what="variables">{"HARDWON_MODEL=anthropic:NAME\nHARDWON_MODEL_API_KEY=KEY"}</Copyable>
           </>

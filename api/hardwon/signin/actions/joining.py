@@ -45,7 +45,8 @@ async def set_up(beginning: Beginning, password_hash: str) -> Issued:
 
 def _key_for(name: str, otherwise: str) -> str:
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return text.slug(letters)[:40].strip("-") or otherwise
+    key = text.slug(letters)[:40].strip("-")
+    return otherwise if key in ("", queries.DEMO_KEY) else key
 
 
 @action
