@@ -27,9 +27,9 @@ def cursor_of(row: Owned) -> str:
     return str(row.seq)
 
 
-def position(cursor: str) -> int:
+def position(cursor: str, field: str = "after") -> int:
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
-        raise invalid("That is not a cursor from this list.", "after")
+        raise invalid("That is not a cursor from this list.", field)
     return int(cursor)
 
 

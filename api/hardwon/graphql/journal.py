@@ -55,3 +55,12 @@ class Query:
     ) -> Page[models.AuditEvent]:
         conditions = {_COLUMNS.get(name, name): value for name, value in given(filter).items()}
         return await page(matching(queries.audit_events(info.context.actor), **conditions), first, after)
+
+    @query(Permission.OBSERVE, AuditEvent | None, "An audit event by its id.")
+    async def audit_event(self, info: Info, id: ID) -> models.AuditEvent | None:
+        return await queries.audit_events(info.context.actor).get_or_none(id=id)
+
+    @query(Permission.OBSERVE, list[str], "The stages that the caller's audit log names, in alphabetical order.")
+    async def audit_stages(self, info: Info) -> list[str]:
+        staged = queries.audit_events(info.context.actor).filter(stage__isnull=False)
+        return info.context.counted(sorted(map(str, await staged.distinct().values_list("stage", flat=True))))

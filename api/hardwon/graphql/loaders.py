@@ -15,6 +15,7 @@ from hardwon.entries import queries as entry_queries
 from hardwon.entries.models import Entry
 from hardwon.examinations.models import Examination, Survey
 from hardwon.passes import queries as pass_queries
+from hardwon.passes import receipts
 from hardwon.passes.models import Boundary, Pass
 from hardwon.work.models import Task
 
@@ -39,4 +40,5 @@ surveys = batched(partial(by_ids, Survey))
 passes = batched(partial(by_ids, Pass))
 boundaries = batched(partial(by_ids, Boundary))
 changes = batched(pass_queries.changes)
+read = batched(receipts.are_read)
 latest_passes = batched(pass_queries.latest)

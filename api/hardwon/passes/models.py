@@ -95,6 +95,18 @@ class Pass(InProject):
         return self.state in LIVE
 
 
+class Receipt(columns.Row):
+    """Says that a person has read the notification at `seq`. One of theirs may also cover all before it."""
+
+    person = columns.link("Person")
+    seq = columns.count()
+    and_earlier = columns.flag()
+
+    class Meta:
+        table = "receipt"
+        indexes = (("person_id", "seq"),)
+
+
 class Notification(InProject):
     pass_id = columns.text()
 

@@ -114,6 +114,10 @@ class Notification:
     id: ID = doc("Its id.")
     cursor: str = derived("Subscribe with it as `after` to miss none.", lambda notification, _: cursor_of(notification))
     created_at: datetime = doc("When the pass ended.")
+    read: bool = derived(
+        "Whether the caller has read it. Always false for a caller who is no person.",
+        lambda each, info: loaders.read.load((id, each.seq)) if (id := info.context.actor.person_id) else False,
+    )
     pass_: Pass = derived("The pass.", lambda notification, _: loaders.passes.load(notification.pass_id), name="pass")
 
 
