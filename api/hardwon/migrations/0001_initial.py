@@ -843,6 +843,33 @@ class Migration(migrations.Migration):
             bases=["InProject"],
         ),
         ops.CreateModel(
+            name="Receipt",
+            fields=[
+                ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "hardwon.Person",
+                        source_field="person_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("seq", fields.BigIntField(default=0)),
+                ("and_earlier", fields.BooleanField(default=False)),
+            ],
+            options={
+                "table": "receipt",
+                "app": "hardwon",
+                "indexes": [Index(fields=["person_id", "seq"])],
+                "pk_attr": "id",
+                "table_description": "Says that a person has read the notification at `seq`. One of theirs may also cover all before it.",
+            },
+            bases=["Row"],
+        ),
+        ops.CreateModel(
             name="Remark",
             fields=[
                 ("id", Text(primary_key=True, default=new_id, unique=True, db_index=True, generated=False, null=False)),
