@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     form_seconds: PositiveFloat = 300
     pull_settle_seconds: PositiveFloat = 5
     worker_jobs: PositiveInt = 10
+    drain_seconds: PositiveInt = 25
 
     log_format: Literal["text", "json"] = "text"
     log_requests: bool = False

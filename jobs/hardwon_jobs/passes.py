@@ -5,9 +5,10 @@ import logging
 from typing import Any
 
 from hardwon.accounts.authentication import system_actor
-from hardwon.core import background, logs
+from hardwon.core import background, logs, shutdown
 from hardwon.core.database import FAILURES
 from hardwon.core.kinds import BoundaryKind, PassState
+from hardwon.passes import turns
 from hardwon.passes.actions import leases
 from hardwon.passes.models import Boundary, Pass
 from hardwon.settings import settings
@@ -22,11 +23,17 @@ log = logging.getLogger(__name__)
 _BEAT_SECONDS = 2
 
 
-async def run_pass(context: dict[Any, Any], pass_id: str) -> None:
-    logs.bind(pass_id=pass_id)
-    queued = await Pass.get_or_none(id=pass_id, state=PassState.QUEUED)
-    if queued is None or (run := await leases.claim(queued)) is None:
-        return
+async def run_pass(context: dict[Any, Any]) -> None:
+    """Runs one pass, of the organisation whose turn it is."""
+    async with context["places"]:
+        while not shutdown.asked.is_set() and (organisation_id := await turns.next_organisation()):
+            if run := await leases.claim(await system_actor(organisation_id)):
+                return await _run(run)
+    return None
+
+
+async def _run(run: Pass) -> None:
+    logs.bind(pass_id=run.id)
     session = Session(run, await system_actor(run.organisation_id))
     state, error = PassState.INTERRUPTED, "Its worker was shut down. The next pass takes its work up."
     tried = True
@@ -41,8 +48,11 @@ async def run_pass(context: dict[Any, Any], pass_id: str) -> None:
         state, error = PassState.FAILED, str(failure)
         # A month whose tokens are spent is no fault of the boundaries, so they don't get stuck over it.
         tried = run.input_tokens > 0 or not isinstance(failure, TokenCapReached)
+    except FAILURES as failure:
+        log.warning("The pass %s lost its storage: %r", run.id, failure)
+        error = "The database was down or a disk was full. The next pass takes its work up."
     except Exception as failure:
-        log.exception("The pass %s failed.", pass_id)
+        log.exception("The pass %s failed.", run.id)
         state, error = PassState.FAILED, f"An unexpected {type(failure).__name__}. The worker's log has the cause."
     finally:
         await background.cancel(tasks)

@@ -9,7 +9,7 @@ from typing import Any
 from arq.worker import Worker
 from redis.exceptions import RedisError
 
-from hardwon.core import background, transport
+from hardwon.core import background, shutdown, transport
 from hardwon.settings import settings
 from hardwon_jobs import upkeep
 from hardwon_jobs.deliveries import end_pull_request, handle_forge_delivery, send_deliveries
@@ -18,50 +18,64 @@ from hardwon_jobs.probes import probe_model, probe_repository
 
 log = logging.getLogger(__name__)
 
-JOBS: list[Any] = [run_pass, handle_forge_delivery, end_pull_request, send_deliveries, probe_model, probe_repository]
+JOBS: list[Any] = [handle_forge_delivery, end_pull_request, send_deliveries, probe_model, probe_repository]
 
 # A pass is bounded by its lease and its tokens. This only keeps arq's own time-out from ending it first.
-_JOB_SECONDS = 6 * 3600
+_PASS_SECONDS = 6 * 3600
+_JOB_SECONDS = 600
 
 
-def _worker() -> Worker:
+async def _leave_queue(context: dict[Any, Any]) -> None:
+    """arq keeps a job queued until it ends, and reads only the queue's head, which dead workers' jobs would fill."""
+    await transport.redis().zrem(transport.PASSES, context["job_id"])
+
+
+async def _take_jobs(running: set[asyncio.Task[Any]], functions: list[Any], **options: Any) -> None:
+    """arq's worker gives up when Redis drops. Its jobs go on, and a new worker takes over."""
     redis = transport.redis()
-    return Worker(
-        JOBS,
-        redis_pool=redis,
-        queue_name=transport.QUEUE,
-        job_serializer=redis.job_serializer,
-        job_deserializer=redis.job_deserializer,
-        handle_signals=False,
-        max_jobs=settings().worker_jobs,
-        job_timeout=_JOB_SECONDS,
-        poll_delay=0.05,
-        keep_result=0,
-        health_check_interval=10,
-        log_results=False,
-    )
+    while True:
+        worker = Worker(
+            functions,
+            redis_pool=redis,
+            job_serializer=redis.job_serializer,
+            job_deserializer=redis.job_deserializer,
+            handle_signals=False,
+            max_jobs=settings().worker_jobs,
+            keep_result=0,
+            health_check_interval=10,
+            log_results=False,
+            **options,
+        )
+        try:
+            await shutdown.until(shutdown.asked, worker.main())
+            return
+        except (RedisError, OSError) as error:
+            log.warning("Lost Redis, and will try again: %s", error)
+        except Exception:
+            log.exception("Taking jobs failed, and will be tried again.")
+        finally:
+            for job in worker.tasks.values():
+                running.add(job)
+                job.add_done_callback(running.discard)
+        await asyncio.sleep(1)
 
 
 @asynccontextmanager
 async def working() -> AsyncIterator[None]:
-    """Takes jobs for as long as the block runs. Jobs still running at its end are cancelled."""
-    jobs: set[asyncio.Task[Any]] = set()
-
-    async def take_jobs() -> None:
-        # arq's worker gives up when Redis drops. Its jobs go on, and a new worker takes over.
-        while True:
-            worker = _worker()
-            try:
-                await worker.main()
-            except (RedisError, OSError) as error:
-                log.warning("Lost Redis, and will try again: %s", error)
-            finally:
-                jobs.difference_update([job for job in jobs if job.done()])
-                jobs.update(worker.tasks.values())
-            await asyncio.sleep(1)
-
+    """Takes jobs for as long as the block runs. In a shutdown, those under way have a while to finish."""
+    running: set[asyncio.Task[Any]] = set()
+    # Counted here, because each new arq worker starts its own count from nothing.
+    places = {"places": asyncio.Semaphore(settings().worker_jobs)}
+    for_passes = {"ctx": places, "job_timeout": _PASS_SECONDS, "on_job_start": _leave_queue}
     try:
-        async with background.alongside(take_jobs(), *upkeep.chores()):
+        async with background.alongside(
+            _take_jobs(running, [run_pass], queue_name=transport.PASSES, poll_delay=0.05, **for_passes),
+            _take_jobs(running, JOBS, queue_name=transport.QUEUE, poll_delay=0.2, job_timeout=_JOB_SECONDS),
+            *upkeep.chores(),
+        ):
             yield
+        if shutdown.asked.is_set() and (jobs := [job for job in running if not job.done()]):
+            log.info("Waiting up to %d s for running jobs. Ctrl+C stops them now.", settings().drain_seconds)
+            await shutdown.until(shutdown.overdue, asyncio.wait(jobs))
     finally:
-        await background.cancel(jobs)
+        await background.cancel(running)

@@ -19,7 +19,12 @@ from tests.support.services import Redis
 from tests.support.waiting import until
 
 HARDWON = str(Path(sys.executable).with_name("hardwon"))
-DEFAULTS = {"HARDWON_EMBEDDING_MODEL": "off", "HARDWON_RATE_LIMIT": "0", "PYTHONUNBUFFERED": "1"}
+DEFAULTS = {
+    "HARDWON_DRAIN_SECONDS": "2",
+    "HARDWON_EMBEDDING_MODEL": "off",
+    "HARDWON_RATE_LIMIT": "0",
+    "PYTHONUNBUFFERED": "1",
+}
 
 
 def clean_environment(**variables):

@@ -1,9 +1,7 @@
 """The commands that run the server and its worker."""
 
-import asyncio
-import signal
 import socket
-from contextlib import AsyncExitStack
+from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 from typing import Annotated
 
 import typer
@@ -14,13 +12,24 @@ from hardwon.app import create_app
 from hardwon.cli.greeting import greet
 from hardwon.cli.output import say
 from hardwon.cli.storage import run
-from hardwon.core import logs
+from hardwon.core import background, logs, shutdown
 from hardwon.core.errors import invalid
 from hardwon.demo import open_demo
 from hardwon.settings import settings
 from hardwon_jobs.worker import working
 
-_DRAIN_SECONDS = 5
+
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        """Uvicorn would raise the signal again once it has stopped, and end the process before storage is closed."""
+        return nullcontext()
+
+    async def follow_shutdown(self) -> None:
+        await shutdown.asked.wait()
+        self.should_exit = True
+        await shutdown.overdue.wait()
+        for request in self.server_state.tasks:
+            request.cancel()
 
 
 def serve(
@@ -47,18 +56,17 @@ async def _serve(listener: socket.socket, host: str, demo: bool) -> None:
         server_header=False,
         ws_max_size=settings().limit_request_bytes,
         timeout_keep_alive=75,
-        timeout_graceful_shutdown=_DRAIN_SECONDS,
+        timeout_graceful_shutdown=settings().drain_seconds,
     )
-    server = uvicorn.Server(config)
-    # Uvicorn raises the signal again once it has stopped, which would end the process before storage is closed.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, server.handle_exit)
+    server = _Server(config)
+    shutdown.on_signals()
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(runtime.running())
         if settings().redis_url is None:
             await stack.enter_async_context(working())
         await greet(host, listener.getsockname()[1], await open_demo() if demo else None)
-        await server.serve([listener])
+        async with background.alongside(server.follow_shutdown()):
+            await server.serve([listener])
 
 
 def worker() -> None:
@@ -70,9 +78,7 @@ def worker() -> None:
 
 
 async def _work() -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    shutdown.on_signals()
     async with runtime.running(), working():
         say(f"Hardwon's worker is ready. Model: {settings().model or 'none'}")
-        await stop.wait()
+        await shutdown.asked.wait()

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 import orjson
 from arq import ArqRedis
@@ -15,11 +16,17 @@ from hardwon.settings import settings
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 QUEUE = "hardwon:jobs"
+# Passes take minutes, so they queue apart and keep no short job waiting.
+PASSES = "hardwon:passes"
 _CHANNEL = "hardwon:news"
 _TIMEOUT_SECONDS = 5
+_PROMPT_SECONDS = 0.5
 
 _redis: ArqRedis | None = None
+_prompt = True
 
 
 def _pool() -> ConnectionPool:
@@ -46,11 +53,28 @@ def redis() -> ArqRedis:
     return _redis
 
 
-async def enqueue(function: str, *ids: str, job_id: str | None = None) -> None:
+async def if_prompt(ask: Callable[[ArqRedis], Awaitable[T]]) -> T | None:
+    """For a caller that can do without the answer. After one failure nobody waits, until `listen` gets through."""
+    global _prompt
+    if not _prompt:
+        return None
     try:
-        await redis().enqueue_job(function, *ids, _job_id=job_id)
+        async with asyncio.timeout(_PROMPT_SECONDS):
+            return await ask(redis())
+    except (RedisError, OSError) as error:
+        if _prompt:
+            log.warning("Redis isn't answering, so this process counts requests alone until it does: %r", error)
+        _prompt = False
+        return None
+
+
+async def enqueue(function: str, *ids: str, job_id: str | None = None, queue: str = QUEUE) -> bool:
+    try:
+        await redis().enqueue_job(function, *ids, _job_id=job_id, _queue_name=queue)
     except RedisError as error:
         log.warning("Redis didn't take the job %s, which will be queued again: %s", function, error)
+        return False
+    return True
 
 
 async def enqueue_once(function: str, id: str, seconds: float = 30) -> None:
@@ -67,13 +91,15 @@ async def announce(organisation_id: str) -> None:
 
 
 async def listen(hear: Callable[[str], None]) -> None:
-    """Passes on announcements until cancelled."""
+    """Passes on announcements until cancelled, and notices when Redis is back."""
+    global _prompt
     while True:
         try:
             async with redis().pubsub(ignore_subscribe_messages=True) as channel:
                 await channel.subscribe(_CHANNEL)
                 while True:
-                    if message := await channel.get_message(timeout=_TIMEOUT_SECONDS / 2):
+                    if message := await channel.get_message(timeout=1):
                         hear(message["data"].decode())
-        except RedisError:
+                    _prompt = _prompt or bool(await redis().ping())
+        except (RedisError, OSError):
             await asyncio.sleep(1)

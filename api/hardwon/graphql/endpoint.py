@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 from cross_web import HTTPException
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
@@ -14,6 +15,7 @@ from strawberry.http.streaming import SSETransport
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types import ExecutionResult
 
+from hardwon.core import shutdown
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.graphql.context import RequestContext
 from hardwon.graphql.schema import schema
@@ -52,7 +54,12 @@ class Endpoint(GraphQL[RequestContext, None]):
             # The request is sound and only its context is unknown, which GraphQL clients expect to read in the body.
             if refusal.code is ErrorCode.NOT_FOUND:
                 response.status_code = 200
-        return await response(scope, receive, send)
+        if not isinstance(response, StreamingResponse):
+            return await response(scope, receive, send)
+        if not await shutdown.until(shutdown.asked, response(scope, receive, send), spare=1):
+            # A stream that ends without the event `complete` tells its client to subscribe again.
+            await send({"type": "http.response.body"})
+        return None
 
     async def get_context(self, request: Request | WebSocket, response: object) -> RequestContext:
         context = RequestContext(request)

@@ -3,9 +3,9 @@
 import time
 from collections import Counter
 
-from redis.exceptions import RedisError
+from arq import ArqRedis
 
-from hardwon.core.transport import redis
+from hardwon.core.transport import if_prompt
 from hardwon.settings import settings
 
 _minute = 0
@@ -23,10 +23,11 @@ async def count_request(key: str, amount: int = 1) -> int:
     if settings().redis_url is None:
         return local
     name = f"hardwon:rate:{minute}:{key}"
-    try:
-        shared: int = await redis().incr(name, amount)
+
+    async def count(redis: ArqRedis) -> int:
+        shared: int = await redis.incr(name, amount)
         if shared == amount:
-            await redis().expire(name, 120)
-    except RedisError:
-        return local
-    return max(shared, local)
+            await redis.expire(name, 120)
+        return shared
+
+    return max(await if_prompt(count) or 0, local)

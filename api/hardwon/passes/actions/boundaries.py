@@ -8,13 +8,12 @@ from hardwon.accounts.authentication import system_actor
 from hardwon.core.clock import now
 from hardwon.core.kinds import BoundaryKind, PassState
 from hardwon.core.transactions import transaction
-from hardwon.core.transport import enqueue_once
 from hardwon.entries.actions.change import close_task_scope
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
 from hardwon.passes.models import Boundary, BoundaryState, Pass
 from hardwon.passes.queries import live_pass
-from hardwon.settings import settings
+from hardwon.passes.turns import issue_ticket
 from hardwon.work.models import Material, Task
 
 # More than this would seldom fit in one pass's tokens.
@@ -84,7 +83,7 @@ async def queue_pass(starter: Actor, project_id: str, boundaries: list[Boundary]
     )
     summary = "Queued a preview" if preview else "Queued a pass"
     await record(starter, AuditAction.PASS_QUEUED, summary, project_id=project_id, pass_id=queued.id)
-    transaction().after_commit(lambda: enqueue_pass(queued.id))
+    transaction().after_commit(issue_ticket)
     return queued
 
 
@@ -93,7 +92,3 @@ async def close_scopes(boundaries: Iterable[Boundary], pass_id: str | None = Non
     for boundary in boundaries:
         if boundary.task_id and not boundary.follow_up:
             await close_task_scope(system, boundary.task_id, boundary.task_round)
-
-
-async def enqueue_pass(pass_id: str) -> None:
-    await enqueue_once("run_pass", pass_id, settings().pass_lease_seconds)

@@ -12,8 +12,9 @@ from hardwon.core.transactions import action, transaction
 from hardwon.core.transport import announce
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
-from hardwon.passes.actions.boundaries import close_scopes, enqueue_pass, passes_allowed, start_if_due
+from hardwon.passes.actions.boundaries import close_scopes, passes_allowed, start_if_due
 from hardwon.passes.models import Boundary, BoundaryState, Notification, Pass
+from hardwon.passes.turns import replace_lost_tickets
 from hardwon.secrets import mask
 from hardwon.settings import settings
 from hardwon.webhooks.actions.outbox import queue_notification
@@ -46,10 +47,10 @@ def _copy_progress(source: Pass, stored: Pass) -> None:
 
 
 @action
-async def claim(queued: Pass) -> Pass | None:
-    """None if another worker was first, or the pass is over. A pass never goes back to the queue."""
-    stored = await Pass.get(id=queued.id)
-    if stored.state is not PassState.QUEUED:
+async def claim(system: Actor) -> Pass | None:
+    """The organisation's oldest queued pass, unless another worker was first. A pass never goes back to the queue."""
+    stored = await Pass.filter(organisation_id=system.organisation_id, state=PassState.QUEUED).order_by("seq").first()
+    if stored is None:
         return None
     if not passes_allowed():
         await finish(stored, PassState.CANCELLED, SWITCHED_OFF)
@@ -129,5 +130,4 @@ async def sweep_passes() -> None:
     """Ends passes whose lease ran out, and queues again those that Redis may have lost."""
     for suspect in await Pass.filter(state=PassState.RUNNING, lease_until__lte=now()):
         await _interrupt(suspect)
-    for queued in await Pass.filter(state=PassState.QUEUED).only("id"):
-        await enqueue_pass(queued.id)
+    await replace_lost_tickets()

@@ -1,0 +1,37 @@
+"""Whose pass runs next.
+
+A job in the passes' queue is a ticket for one pass, and names none. The worker that draws it asks the database which
+organisation's turn it is, so a thousand passes queued by one organisation keep another's waiting for one free place.
+"""
+
+from hardwon.core import transport
+from hardwon.core.kinds import PassState
+from hardwon.core.sql import rows
+from hardwon.passes.models import Pass
+
+_NEXT = """
+SELECT organisation_id FROM pass AS queued WHERE state = $1 GROUP BY organisation_id ORDER BY
+    (SELECT count(*) FROM pass WHERE state = $2 AND organisation_id = queued.organisation_id),
+    (SELECT started_at FROM pass WHERE organisation_id = queued.organisation_id AND started_at IS NOT NULL
+        ORDER BY seq DESC LIMIT 1) NULLS FIRST,
+    min(created_at)
+LIMIT 1
+"""
+
+
+async def next_organisation() -> str | None:
+    """Of those with a pass queued, the one with the fewest running, and then the one served longest ago."""
+    return next((id for (id,) in await rows(_NEXT, PassState.QUEUED.value, PassState.RUNNING.value)), None)
+
+
+async def issue_ticket() -> bool:
+    return await transport.enqueue("run_pass", queue=transport.PASSES)
+
+
+async def replace_lost_tickets() -> None:
+    """One too many costs a worker one statement."""
+    queued = await Pass.filter(state=PassState.QUEUED).count()
+    if queued and (held := await transport.if_prompt(lambda redis: redis.zcard(transport.PASSES))) is not None:
+        for _ in range(queued - held):
+            if not await issue_ticket():
+                return
