@@ -77,7 +77,7 @@ class Deployment:
 
     def start(self, *arguments):
         """A server, and a worker if it needs a separate one. `worker` is whichever process runs passes."""
-        worker = self._spawn("worker") if self.redis else None
+        worker = self.spawn("worker") if self.redis else None
         self.worker = self.start_server(*arguments)
         if worker:
             worker.wait_for("worker is ready")
@@ -85,17 +85,17 @@ class Deployment:
         return self
 
     def start_server(self, *arguments, port=0):
-        self.server = self._spawn("serve", "--port", str(port), *arguments)
+        self.server = self.spawn("serve", "--port", str(port), *arguments)
         self.url = self.server.url = self.server.wait_for(r"listening on (\S+)")[1]
         httpx.get(f"{self.url}/readyz", timeout=60).raise_for_status()
         return self.server
 
     def start_worker(self):
-        self.worker = self._spawn("worker")
+        self.worker = self.spawn("worker")
         self.worker.wait_for("worker is ready")
         return self.worker
 
-    def _spawn(self, *arguments):
+    def spawn(self, *arguments):
         log = self.folder / f"{arguments[0]}-{next(self._numbers)}.log"
         self.processes.append(Process([self.command, *arguments], self.environment, log))
         return self.processes[-1]

@@ -71,8 +71,11 @@ class Redis:
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
         until(lambda: accepts(self.port), what="Redis")
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
     def stop(self):
-        self._process.send_signal(signal.SIGKILL)
+        self.send_signal(signal.SIGKILL)
         self._process.wait()
 
     close = stop
