@@ -26,8 +26,8 @@ def said(task):
 class Sender:
     def __init__(self, team, forge="GITHUB", project=None):
         self.team, self.forge, self.project = team, forge, project or team.project
-        made = team.owner.mutate("forgeHookSetUp", "hook { path } secret", projectId=self.project["id"], forge=forge)
-        self.path, self.secret = made["hook"]["path"], made["secret"]
+        made = team.owner.mutate("forgeHookSetUp", "hook { url } secret", projectId=self.project["id"], forge=forge)
+        self.path, self.secret = made["hook"]["url"].removeprefix(team.deployment.url), made["secret"]
 
     def post(self, event, payload, secret=None):
         body, secret = payload if isinstance(payload, bytes) else json.dumps(payload).encode(), secret or self.secret

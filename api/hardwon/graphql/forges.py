@@ -16,12 +16,15 @@ from hardwon.graphql.types.paging import Connection
 from hardwon.graphql.types.payloads import Payload, result
 from hardwon.graphql.types.work import Task, task_field
 from hardwon.http.forges import PATH
+from hardwon.http.origins import own_url
 
 
 @strawberry.type(description="The webhook through which a forge turns pull requests into a project's tasks.")
 class ForgeHook:
     forge: Forge = doc("Who sends to it.")
-    path: str = derived("Where on this server the forge must send.", lambda hook, _: PATH.format(id=hook.id))
+    url: str = derived(
+        "Where the forge must send.", lambda hook, info: own_url(info.context.connection) + PATH.format(id=hook.id)
+    )
     members: list[str] = doc("User names whose words count as a person's, whatever the forge says of their access.")
     refused_at: datetime | None = doc("When a delivery had a wrong signature, if no new one has been accepted since.")
 
