@@ -3,7 +3,20 @@ import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { expect, expectAccessible, test } from "./support/test";
+import { Server } from "./support/server";
+import { test as base, expect, expectAccessible } from "./support/test";
+
+const test = base.extend({
+  server: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = new Server({ HARDWON_ALLOWED_ADDRESSES: "127.0.0.1" });
+      await use(await server.start());
+      await server.remove();
+    },
+    { scope: "worker" },
+  ],
+});
 
 test("an owner connects GitHub by the steps on screen, and sees each delivery", async ({ page, project }) => {
   await page.goto("/settings/pull-requests");

@@ -35,7 +35,9 @@ def test_after_the_end_only_the_teams_remarks_start_a_follow_up(team, github):
     github.send(pull.opened(), pull.closed(5, merged=True))
     github.ended("MERGED")
     team.settle()
-    github.send(pull.comment(6, "Released.", by=account("NONE", "ship[bot]")), pull.comment(7, "+1", by=account("NONE")))
+    github.send(
+        pull.comment(6, "Released.", by=account("NONE", "ship[bot]")), pull.comment(7, "+1", by=account("NONE"))
+    )
     assert len(team.passes()) == 1
 
     github.send(pull.review(8, CORRECTION))

@@ -9,5 +9,7 @@ export const sections: Destination[] = [
   { label: "Models", to: "/settings/model" },
   { label: "Tokens", to: "/settings/tokens" },
   { label: "Connect an agent", to: "/settings/connect" },
+  { label: "Pull requests", to: "/settings/pull-requests" },
+  { label: "Webhooks", to: "/settings/webhooks" },
   { label: "Profile", to: "/settings/profile" },
 ];

@@ -73,7 +73,13 @@ export function Receiver({ webhook, onSecret }: { webhook: Webhook; onSecret: (s
       <Problem errors={[...update.errors, ...test.errors]} />
       {asking === "edit" && <Edit webhook={webhook} onClose={close} />}
       {asking === "renew" && (
-        <FormDialog title="Make a new secret?" action="Make new secret" state={renew} onClose={close} onSubmit={renewSecret}>
+        <FormDialog
+          title="Make a new secret?"
+          action="Make new secret"
+          state={renew}
+          onClose={close}
+          onSubmit={renewSecret}
+        >
           The old one stops at once. Whatever the receiver refuses until it has the new one is sent again.
         </FormDialog>
       )}
