@@ -40,6 +40,7 @@ export function Inbox() {
   }, [first, navigate]);
   const onClose = roomy ? undefined : () => change({ open: undefined });
 
+  const isMixed = projects.length > 1 && !search.project;
   const list = items.length ? (
     <List label="Inbox" items={items} rowHeight={60} current={current?.id} onNearEnd={loadMore}>
       {({ id, type, title, scope, at, reason, proposal }) => (
@@ -54,8 +55,7 @@ export function Inbox() {
           <div>
             <Badge color={proposal ? "blue" : "yellow"}>{proposal ? "Proposal" : "Review"}</Badge>
             <Clip muted>
-              {scope.project?.name ?? scopeName(scope)}
-              {reason && ` · ${reason}`}
+              {[scope.project ? isMixed && scope.project.name : scopeName(scope), reason].filter(Boolean).join(" · ")}
             </Clip>
           </div>
         </div>
