@@ -1,7 +1,9 @@
 """A leaked text, and every form that it takes on its way into storage."""
 
+import hmac
 import html
 import json
+import os
 import unicodedata
 from typing import Any
 from urllib.parse import quote, quote_plus
@@ -42,6 +44,7 @@ class Leak:
         # Looking for these first is many times quicker than the pattern. No JSON writer escapes them.
         runs = (max(regex.findall("[a-z0-9]*", " ".join(form).lower()), key=len) for form in forms)
         self._signs = {*runs, self._slug[:_LEAST_LETTERS]}
+        self._salt = os.urandom(16)
         self._words = {word for kind in Kind.__subclasses__() for word in kind.__members__}
 
     def may_be_in(self, stored: str) -> bool:
@@ -60,15 +63,18 @@ class Leak:
             return value[:-1].rstrip()[:-cut] + MARK + "…"
         return value
 
-    def from_name(self, name: str, id: str) -> str:
-        """An entry's name. The id keeps it unique."""
+    def from_key(self, key: str) -> str:
+        return key if (erased := self.from_text(key)) == key else f"{erased}-{self._tag(key)}"
+
+    def from_name(self, name: str) -> str:
+        """An entry's name: a slug, which may have been cut at its limit."""
         limit = settings().limit_name
         erased = name.replace(self._slug, MARK)
         if len(name) >= limit - 1 and (cut := _overlap(erased, self._slug, _LEAST_LETTERS)):
             erased = erased[:-cut] + MARK
         if (erased := self.from_text(erased)) == name:
             return name
-        return text.slug(f"{text.slug(erased)[: limit - 7]} {id[-6:]}")
+        return text.slug(f"{text.slug(erased)[: limit - 7]} {self._tag(name)}")
 
     def from_json(self, value: Any) -> Any:
         """Keys, ids and the vocabularies' words are ours, and stay."""
@@ -77,6 +83,10 @@ class Leak:
         if isinstance(value, list):
             return [self.from_json(each) for each in value]
         return self.from_text(value) if isinstance(value, str) and value not in self._words else value
+
+    def _tag(self, name: str) -> str:
+        """Names that differed still differ, and those that were equal still are. It tells nothing of the name."""
+        return hmac.digest(self._salt, name.encode(), "sha256").hex()[:6]
 
 
 def _forms(given: str) -> set[tuple[str, ...]]:

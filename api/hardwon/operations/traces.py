@@ -27,7 +27,7 @@ _IN_USE = {
     ("person", "email"): "a member's e-mail address",
 }
 # What a rule below needs to know about a row besides its texts.
-_CONTEXT = ("id", "entry_id", "kind", "removed_at")
+_CONTEXT = ("id", "kind", "removed_at")
 
 
 @dataclass
@@ -73,21 +73,19 @@ def _traces_in(table: Table, texts: list[str], batch: Sequence[Any], leak: Leak)
 def _erased(table: Table, row: dict[str, Any], name: str, leak: Leak) -> str:
     value: str = row[name]
     if isinstance(table.columns[name], Json):
-        return _from_json(value, leak, row.get("entry_id") if name == "snapshot" else None)
+        return _from_json(value, leak, of_entry=name == "snapshot")
     if name == "text" and row.get("kind") == MaterialKind.TRANSCRIPT:
         return "\n".join(_from_json(line, leak) for line in value.split("\n"))
     if name == "name" and "fingerprint" in table.columns:
-        return leak.from_name(value, row["id"])
-    erased = leak.from_text(value)
-    # Two keys that differed only in the leak's spelling must still differ.
-    return f"{erased}-{row['id'][-6:]}" if name == "key" and erased != value else erased
+        return leak.from_name(value)
+    return leak.from_key(value) if name == "key" or name.endswith("_key") else leak.from_text(value)
 
 
-def _from_json(stored: str, leak: Leak, entry_id: str | None = None) -> str:
+def _from_json(stored: str, leak: Leak, *, of_entry: bool = False) -> str:
     if not leak.may_be_in(stored):
         return stored
     value = orjson.loads(stored)
     erased = leak.from_json(value)
-    if entry_id:
-        erased["name"] = leak.from_name(value["name"], entry_id)
+    if of_entry:
+        erased["name"] = leak.from_name(value["name"])
     return stored if erased == value else orjson.dumps(erased).decode()

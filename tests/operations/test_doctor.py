@@ -1,0 +1,62 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support.embeddings import ScriptedEmbeddings
+from tests.support.git import Repository
+from tests.support.model import Failure
+from tests.support.team import SECRET, Team
+
+
+def examine(deployment, **variables):
+    """The exit status, and the finding for each part."""
+    result = deployment.cli("doctor", "--json", **variables)
+    assert result.stderr == ""
+    checks = json.loads(result.stdout)["checks"]
+    assert all((each["state"] == "ok") == (each["fix"] is None) for each in checks)
+    return result.returncode, {each["part"]: each for each in checks}
+
+
+def failed(findings):
+    return {part for part, each in findings.items() if each["state"] == "failed"}
+
+
+def test_it_tries_the_model_embeddings_and_repositories(deploy, complete, repositories, model):
+    team = Team(deploy(**complete).start())
+    repository = Repository(repositories / team.key)
+    team.owner.mutate("projectUpdate", id=team.project["id"], input={"repositoryUrl": str(repository.path)})
+    status, findings = examine(team.deployment)
+    assert (status, failed(findings), len(model.requests)) == (0, set(), 1)
+    assert findings["repository"]["message"].startswith(f"{team.key}/api: The repository answered")
+
+    shutil.rmtree(repository.path)
+    model.default = Failure(401)
+    with ScriptedEmbeddings() as broken:
+        broken.status = 500
+        status, findings = examine(team.deployment, **broken.environment)
+    assert (status, failed(findings)) == (1, {"model", "embeddings", "repository"})
+
+
+@pytest.mark.parametrize("setup", ["postgres"])
+def test_it_names_a_missing_worker_redis_and_database_and_shows_no_password(deploy):
+    deployment = deploy()
+    deployment.start_server()
+    status, findings = examine(deployment)
+    assert (status, failed(findings), findings["model"]["state"]) == (1, {"worker"}, "warning")
+    assert "hardwon worker" in findings["worker"]["fix"]
+
+    deployment.redis.stop()
+    wrong = deployment.environment["HARDWON_DATABASE_URL"].replace("@", f":{SECRET}@") + "_missing"
+    status, findings = examine(deployment, HARDWON_DATABASE_URL=wrong)
+    assert (failed(findings), SECRET in str(findings)) == ({"database", "redis", "worker"}, False)
+
+
+@pytest.mark.parametrize("setup", ["embedded"])
+def test_it_makes_no_database_and_names_a_damaged_one(deploy):
+    deployment = deploy()
+    file = deployment.data_dir / "hardwon.sqlite3"
+    said = deployment.cli("doctor")
+    assert (said.returncode, "Fix: Run `hardwon serve`" in said.stdout, file.exists()) == (0, True, False)
+    file.write_bytes(b"not a database" * 100)
+    assert failed(examine(deployment)[1]) == {"database"}

@@ -1,0 +1,57 @@
+"""The committed samples of each data format, opened by this release."""
+
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.core.test_migrations import MIGRATIONS
+from tests.operations.write_format import FORMATS
+from tests.support.filling import owner_on, row_counts
+
+each_format = pytest.mark.parametrize("sample", sorted(FORMATS.glob("0*")), ids=lambda path: path.name)
+
+
+def assert_whole(deployment, sample):
+    expected = json.loads((sample / "expected.json").read_text())
+    counts = row_counts(deployment)
+    assert {table: counts[table] for table in expected["rows"]} == expected["rows"]
+    # The sample's audit would be finished as idle, which starts a pass.
+    deployment.sql("UPDATE audit SET finished_at = active_at")
+    owner = owner_on(deployment.start(), expected["key"])
+    assert owner.execute(expected["query"], **expected["variables"]) == expected["answer"]
+    entry = expected["answer"]["entries"]["nodes"][0]
+    assert owner.update(entry, body="Edited in a later release.")["version"] == entry["version"] + 1
+
+
+def layout(deployment):
+    tables = "sqlite_master t JOIN pragma_table_info(t.name) c WHERE t.type = 'table'"
+    indexes = deployment.sql("SELECT name FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL ORDER BY 1")
+    return deployment.sql(f"SELECT t.name, c.name, c.type FROM {tables} ORDER BY 1, 2"), indexes
+
+
+def test_todays_format_has_a_sample():
+    latest = max(path.stem for path in MIGRATIONS.glob("0*.py"))
+    assert (FORMATS / latest).exists(), "run python -m tests.operations.write_format"
+
+
+@each_format
+def test_a_database_opens_whole(blank, sample):
+    deployment, new = blank("embedded"), blank("embedded")
+    deployment.data_dir.mkdir()
+    with closing(sqlite3.connect(deployment.data_dir / "hardwon.sqlite3")) as database:
+        database.executescript(gzip.decompress((sample / "sqlite.sql.gz").read_bytes()).decode())
+    for each in (deployment, new):
+        assert "No such organisation" in each.cli("org", "token", "none", "none@example.com").stderr
+    assert layout(deployment) == layout(new), "a migration was edited after its sample was written"
+    assert_whole(deployment, sample)
+
+
+@each_format
+def test_a_backup_restores_whole(deploy, sample):
+    deployment = deploy()
+    restored = deployment.cli("restore", sample / "backup.gz")
+    assert restored.returncode == 0, restored.stderr
+    assert_whole(deployment, sample)

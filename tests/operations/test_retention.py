@@ -1,0 +1,41 @@
+from datetime import UTC, datetime, timedelta
+
+from tests.support.api import refusal
+from tests.support.plans import lesson, plan
+from tests.support.team import Team
+from tests.support.waiting import until
+
+REMOVED = "Removed at the end of the retention period."
+
+
+def material(team, task):
+    return team.owner.query("task", "material { nodes { preview } }", id=task["id"])["material"]["nodes"][0]["preview"]
+
+
+def aged(team, text, days, *, idle=True):
+    task, then = team.task(), datetime.now(UTC) - timedelta(days=days)
+    team.add(task, text)
+    team.deployment.sql("UPDATE material SET created_at = $1 WHERE task_id = $2", then, task["id"])
+    if idle:
+        team.deployment.sql("UPDATE task SET active_at = $1 WHERE id = $2", then, task["id"])
+    return task
+
+
+def test_old_material_goes_once_an_owner_sets_a_period_and_its_quotes_stay(learning_team, model):
+    team, keeper = learning_team, Team(learning_team.deployment)
+    kept = aged(keeper, "Nobody set a period.", 4000)
+    old, recent = aged(team, "No, retries need jitter.", 31), aged(team, "Recent.", 29)
+    abandoned, ongoing = aged(team, "Abandoned.", 31), aged(team, "Still going.", 31, idle=False)
+    model.answer(plan(lesson("Retries need jitter", "Add it.", "need jitter")))
+    team.finish(old)
+
+    assert refusal(team.editor.mutate, "organisationUpdate", input={"retentionDays": 30}).code == "FORBIDDEN"
+    assert refusal(team.owner.mutate, "organisationUpdate", input={"retentionDays": -1}).code == "INVALID"
+    team.owner.mutate("organisationUpdate", input={"retentionDays": 30})
+    until(lambda: material(team, old) == REMOVED)
+    assert [material(team, task) for task in (abandoned, recent, ongoing)] == [REMOVED, "Recent.", "Still going."]
+    assert material(keeper, kept) == "Nobody set a period."
+    assert team.owner.entries()[0]["evidence"][0]["quote"] == "No, retries need jitter."
+    event = team.owner.query("auditEvents", "nodes { action actorKind }", first=1)["nodes"]
+    assert event == [{"action": "MATERIAL_EXPIRED", "actorKind": "SYSTEM"}]
+    assert team.finish(abandoned)["state"] == "SUCCEEDED"
