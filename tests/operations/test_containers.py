@@ -18,7 +18,9 @@ SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 
 def test_all_that_the_image_copies_exists_and_is_in_its_context():
     allowed = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
-    sources = [each for line in re.findall(r"^COPY (?!--from)(.+)", DOCKERFILE, re.M) for each in line.split()[:-1]]
+    sources = [
+        each for line in re.findall(r"^COPY (?!--from)(.+)", DOCKERFILE, re.MULTILINE) for each in line.split()[:-1]
+    ]
     assert "api" in sources
     for source in sources:
         assert (ROOT / source).exists()
@@ -33,7 +35,10 @@ def test_the_services_run_with_their_settings_and_the_health_check_tells(deploy)
 
     del image["HARDWON_DATA_DIR"]
     deployment, port = deploy(**image, HARDWON_SECRET_KEY="k" * 64), free_port()
-    check = [sys.executable, *(each.replace("8420", str(port)) for each in SERVICES["server"]["healthcheck"]["test"][2:])]
+    check = [
+        sys.executable,
+        *(each.replace("8420", str(port)) for each in SERVICES["server"]["healthcheck"]["test"][2:]),
+    ]
     deployment.start_server(port=port)
     deployment.start_worker()
     assert subprocess.run(check).returncode == 0

@@ -60,3 +60,4 @@ def test_it_makes_no_database_and_names_a_damaged_one(deploy):
     assert (said.returncode, "Fix: Run `hardwon serve`" in said.stdout, file.exists()) == (0, True, False)
     file.write_bytes(b"not a database" * 100)
     assert failed(examine(deployment)[1]) == {"database"}
+    assert deployment.cli("backup", "new.gz").stderr.startswith("hardwon: Can't use the database")

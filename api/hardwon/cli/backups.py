@@ -13,7 +13,7 @@ import typer
 from hardwon.cli.output import say
 from hardwon.cli.storage import run
 from hardwon.core.errors import invalid
-from hardwon.core.sealing import Unsealable, key_file, unseal
+from hardwon.core.sealing import key_file, opens
 from hardwon.operations.actions import restoring
 from hardwon.operations.backups import back_up
 from hardwon.settings import settings
@@ -40,22 +40,12 @@ def restore(file: Annotated[Path, typer.Argument(help="What `hardwon backup` wro
     with nullcontext(sys.stdin.buffer) if file == _STREAM else file.open("rb") as stream:
         contents = run(restoring.restore(stream))
     say(f"Restored {contents.rows:,} rows, as they were at {contents.header.created_at}.")
-    if closed := sum(not _opens(each) for each in contents.sealed):
+    if closed := sum(not opens(each) for each in contents.sealed):
         say(
             f"Stored credentials ({closed}) were sealed with another key. Before starting the server, set "
             f"HARDWON_SECRET_KEY to the old key, or copy the old secret.key to {key_file()}. "
             "If it is lost, enter them again in Settings."
         )
-
-
-def _opens(sealed: str) -> bool:
-    if not (settings().secret_key or key_file().exists()):
-        return False
-    try:
-        unseal(sealed)
-    except Unsealable:
-        return False
-    return True
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Runs a command that works on the database itself."""
 
+import sqlite3
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
@@ -14,6 +15,6 @@ T = TypeVar("T")
 def run(command: Coroutine[Any, Any, T]) -> T:
     try:
         return uvloop.run(command)
-    except FAILURES as error:
+    except (*FAILURES, sqlite3.DatabaseError) as error:
         setting = "HARDWON_DATABASE_URL" if is_postgres() else "HARDWON_DATA_DIR"
         raise ClientError(f"Can't use the database: {error}. Check {setting}.") from None

@@ -43,6 +43,17 @@ def is_sealed(text: str) -> bool:
     return _SEALED.fullmatch(text) is not None
 
 
+def opens(text: str) -> bool:
+    """Whether it was sealed with this deployment's key. Asking makes no key."""
+    if not is_sealed(text) or not (settings().secret_key or key_file().exists()):
+        return False
+    try:
+        unseal(text)
+    except (Unsealable, ValueError):
+        return False
+    return True
+
+
 def key_file() -> Path:
     return settings().data_dir / "secret.key"
 

@@ -3,7 +3,6 @@
 import strawberry
 
 from hardwon.accounts.actor import Permission
-from hardwon.core import sql
 from hardwon.entries import models
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, mutation
@@ -15,7 +14,7 @@ _ENTRIES_SHOWN = 20
 
 
 async def _entries(erasure: erasing.Erasure, info: Info) -> list[models.Entry]:
-    return list((await sql.by_ids(models.Entry, erasure.entry_ids[:_ENTRIES_SHOWN])).values())
+    return await models.Entry.filter(id__in=erasure.entry_ids[:_ENTRIES_SHOWN]).order_by("id")
 
 
 @strawberry.type(description="One kind of record that held the text.")

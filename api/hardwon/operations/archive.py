@@ -72,7 +72,10 @@ class Writer:
         self._file.close()
 
     def _write(self, lines: Sequence[object]) -> None:
-        self._file.write(b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines))
+        try:
+            self._file.write(b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines))
+        except OSError as error:  # it would be taken for the database's
+            raise invalid(f"The backup can't be written: {error.strerror}.") from None
 
 
 class Reader:

@@ -11,7 +11,7 @@ from tortoise import Tortoise
 from hardwon.core import database
 from hardwon.core.columns import Json
 from hardwon.core.kinds import MaterialKind
-from hardwon.core.sealing import is_sealed
+from hardwon.core.sealing import opens
 from hardwon.entries.drafts import fingerprint
 from hardwon.operations.leaks import Leak
 from hardwon.operations.tables import Table, belongs, tables_of
@@ -56,7 +56,7 @@ def _traces_in(table: Table, texts: list[str], batch: Sequence[Any], leak: Leak)
             continue
         row, trace = dict(stored), Trace(table.name, stored["id"])
         for name in texts:
-            if row[name] and not is_sealed(row[name]) and (value := _erased(table, row, name, leak)) != row[name]:
+            if row[name] and not opens(row[name]) and (value := _erased(table, row, name, leak)) != row[name]:
                 if (table.name, name) in _IN_USE and not row.get("removed_at"):
                     trace.kept.append(_IN_USE[table.name, name])
                 else:

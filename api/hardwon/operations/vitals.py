@@ -12,26 +12,25 @@ from hardwon.core.database import FAILURES
 from hardwon.core.kinds import EntryState, Kind, PassState
 from hardwon.passes.models import LIVE, BoundaryState, Pass
 
-_DATABASE_SECONDS = 3
-_REDIS_SECONDS = 0.5
+_SECONDS = 3
 
 
 async def database_answers() -> bool:
-    return await _answer(sql.rows("SELECT 1 FROM organisation LIMIT 1"), _DATABASE_SECONDS) is not None
+    return await _answer(sql.rows("SELECT 1 FROM organisation LIMIT 1")) is not None
 
 
 async def redis_answers() -> bool:
-    return bool(await _answer(transport.redis().ping(), _REDIS_SECONDS))
+    return bool(await transport.if_prompt(lambda redis: redis.ping()))
 
 
 async def worker_is_alive() -> bool:
     """Each arq worker renews this key while it polls."""
-    return bool(await _answer(transport.redis().exists(f"{transport.QUEUE}:health-check"), _DATABASE_SECONDS))
+    return bool(await _answer(transport.redis().exists(f"{transport.QUEUE}:health-check")))
 
 
-async def _answer(question: Awaitable[object], seconds: float) -> object:
+async def _answer(question: Awaitable[object]) -> object:
     try:
-        return await asyncio.wait_for(question, seconds)
+        return await asyncio.wait_for(question, _SECONDS)
     except (*FAILURES, RedisError):
         return None
 
