@@ -7,6 +7,7 @@ export const sections: Destination[] = [
   { label: "Projects", to: "/settings/projects" },
   { label: "Spaces", to: "/settings/spaces" },
   { label: "Models", to: "/settings/model" },
+  { label: "Data", to: "/settings/data" },
   { label: "Tokens", to: "/settings/tokens" },
   { label: "Connect an agent", to: "/settings/connect" },
   { label: "Pull requests", to: "/settings/pull-requests" },

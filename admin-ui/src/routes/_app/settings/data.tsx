@@ -1,0 +1,5 @@
+import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+
+export const Route = createFileRoute("/_app/settings/data")({
+  component: lazyRouteComponent(() => import("@/features/data/Data"), "Data"),
+});
