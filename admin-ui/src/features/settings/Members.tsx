@@ -1,5 +1,5 @@
 // The organisation's members: inviting them, their roles, and their way back in.
-import { ActionIcon, Avatar, Badge, Menu, Radio, Stack, TextInput, Tooltip } from "@mantine/core";
+import { ActionIcon, Avatar, Badge, Menu, TextInput, Tooltip } from "@mantine/core";
 import { Ellipsis, Link2, Search, UserMinus, UserPlus } from "lucide-react";
 import { useState } from "react";
 import {
@@ -18,11 +18,11 @@ import { useSession } from "@/shell/session";
 import { Action } from "@/ui/Action";
 import { Rows } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
-import { label, plural } from "@/ui/format";
+import { plural } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Pending, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { Named, RoleSelect, Setting, ShownOnce, useOwnerOnly } from "./parts";
+import { Choice, Named, RoleSelect, Setting, ShownOnce, useOwnerOnly } from "./parts";
 
 type Member = SettingsMembersQuery["members"]["nodes"][number];
 type OnLink = (link: MemberLinkFragment) => void;
@@ -189,13 +189,7 @@ function Invite({ onLink, onClose }: { onLink: OnLink; onClose: () => void }) {
         value={email}
         onChange={({ target }) => setEmail(target.value)}
       />
-      <Radio.Group label="Role" value={role} onChange={(value) => setRole(value as Role)}>
-        <Stack gap="xs" mt={6}>
-          {Object.entries(ROLES).map(([value, description]) => (
-            <Radio key={value} value={value} label={label(value)} description={description} />
-          ))}
-        </Stack>
-      </Radio.Group>
+      <Choice name="Role" options={ROLES} value={role} onChange={setRole} />
     </FormDialog>
   );
 }

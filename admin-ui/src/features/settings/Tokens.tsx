@@ -1,5 +1,5 @@
 // Tokens: making them, seeing their use, and revoking them.
-import { Badge, Button, Checkbox, Radio, Stack, TextInput } from "@mantine/core";
+import { Badge, Button, Checkbox, Stack, TextInput } from "@mantine/core";
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import {
@@ -19,7 +19,7 @@ import { label } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Empty, Pending } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { Named, Setting, ShownOnce, useOwnerOnly } from "./parts";
+import { Choice, Named, Setting, ShownOnce, useOwnerOnly } from "./parts";
 
 const KINDS: Record<TokenKind, string> = {
   PERSONAL: "For your own scripts. It does all that you can, so never give it to an agent.",
@@ -130,19 +130,7 @@ function NewToken({ onSecret, onClose }: { onSecret: (secret?: string | null) =>
         value={name}
         onChange={({ target }) => setName(target.value)}
       />
-      <Radio.Group label="Kind" value={kind} onChange={(value) => setKind(value as TokenKind)}>
-        <Stack gap="xs" mt={6}>
-          {Object.entries(KINDS).map(([value, description]) => (
-            <Radio
-              key={value}
-              value={value}
-              label={label(value)}
-              description={description}
-              disabled={value === "SERVICE" && !isOwner}
-            />
-          ))}
-        </Stack>
-      </Radio.Group>
+      <Choice name="Kind" options={KINDS} value={kind} closed={isOwner ? undefined : "SERVICE"} onChange={setKind} />
       {kind === "SERVICE" && (
         <Checkbox.Group
           label="Projects"

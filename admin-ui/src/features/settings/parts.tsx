@@ -1,5 +1,5 @@
 // What the sections of Settings are made of.
-import { Button, Group, Modal, NativeSelect, Stack, Switch, TextInput, Tooltip } from "@mantine/core";
+import { Button, Group, Modal, NativeSelect, Radio, Stack, Switch, TextInput, Tooltip } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -118,6 +118,28 @@ export function useNameAndKey(initial = "") {
     />
   );
   return { name, key, nameField, keyField };
+}
+
+type ChoiceProps<V extends string> = {
+  name: string;
+  /** What each value means. */
+  options: Record<V, string>;
+  value: V;
+  /** One that the viewer may not choose. */
+  closed?: V;
+  onChange: (value: V) => void;
+};
+
+export function Choice<V extends string>({ name, options, value, closed, onChange }: ChoiceProps<V>) {
+  return (
+    <Radio.Group label={name} value={value} onChange={(chosen) => onChange(chosen as V)}>
+      <Stack gap="xs" mt={6}>
+        {Object.entries<string>(options).map(([each, description]) => (
+          <Radio key={each} value={each} label={label(each)} description={description} disabled={each === closed} />
+        ))}
+      </Stack>
+    </Radio.Group>
+  );
 }
 
 type RoleProps = { of: string; value: Role; roles: Role[]; onChange: (role: Role) => void };
