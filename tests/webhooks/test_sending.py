@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+from hardwon.core.errors import Refusal
 from hardwon.core.ids import new_webhook_secret
+from hardwon.secrets import mask
 from hardwon.webhooks import sending
 from tests.support.api import refusal
 
@@ -64,9 +66,17 @@ async def test_the_certificate_is_checked_against_the_name(receiver, tmp_path, m
     assert (await send(receiver, LOOPBACK, "https", "other.test"))[0].error == "Its certificate is not trusted."
 
 
-def test_an_owner_is_told_at_once_of_a_private_or_malformed_url(team, receiver):
-    def code(url):
-        return refusal(team.owner.mutate, "webhookCreate", input={"name": "Receiver", "url": url}).code
+def test_an_owner_is_told_at_once_of_a_private_url(team, receiver):
+    refused = refusal(team.owner.mutate, "webhookCreate", input={"name": "Receiver", "url": receiver.url})
+    assert refused.code == "FORBIDDEN"
 
-    assert code(receiver.url) == "FORBIDDEN"
-    assert {code(url) for url in ("", "receiver", "https://", "mailto:a", "http://[", "http://a\n/")} == {"INVALID"}
+
+@pytest.mark.parametrize("url", ["", "hooks.test", "https://", "mailto:a", "http://[", "http://a b/", "http://a:99999"])
+def test_a_malformed_url_is_refused(url):
+    with pytest.raises(Refusal, match=r"url|URL"):
+        sending.parse_url(url)
+
+
+def test_a_signing_secret_is_masked_whatever_its_characters():
+    for body in ("t+/9nseSAb56nglxt46Qj5uPypklBkJJD+RZqs4WVaM=", "zaCFJzyg8PedxToXIULOZRaUk/Ufr7Q8gKveZkbF3OM="):
+        assert mask("Use whsec" + f"_{body} here.") == "Use [secret] here."

@@ -1,6 +1,7 @@
 """Posts one signed message, to an address that has just been checked and to no other."""
 
 import asyncio
+import re
 import ssl
 from collections.abc import Collection
 from functools import cache
@@ -16,12 +17,15 @@ from hardwon.webhooks.actions.outbox import SEND_SECONDS, Attempt
 
 _URL_LIMIT = 2_000
 _CONNECT_SECONDS = 5
+# httpx takes any text for a host, and escapes it.
+_HOST = re.compile(rb"[\w.:-]+")
 
 
 def parse_url(given: str) -> httpx.URL:
     try:
         url = httpx.URL(bounded(given.strip(), "url", _URL_LIMIT))
-        if url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 2**16):
+        has_address = _HOST.fullmatch(url.raw_host) and (url.port is None or 0 < url.port < 2**16)
+        if url.scheme in ("http", "https") and has_address:
             return url
     except (httpx.InvalidURL, ValueError):
         pass

@@ -10,7 +10,7 @@ export const FORGES = {
     open: "Settings → Webhooks → Add webhook",
     url: "Payload URL",
     secret: "Secret",
-    events: "Issue comments, Pull requests, Pull request reviews, and Pull request review comments",
+    events: "Issue comments, Pull requests, Pull request reviews and Pull request review comments",
     team: "The repository's owner, members and collaborators count as people.",
   },
   GITLAB: {

@@ -98,7 +98,7 @@ function Connection({ projectId }: { projectId: string }) {
         )}
         <ForgeSteps forge={hook.forge} url={hook.url} secret={secret} />
       </Section>
-      <Section title="Who is on the team" description={`${team} What anyone else says can only become a proposal.`}>
+      <Section title="Who is on the team" description={`${team} An outsider's words can only become a proposal.`}>
         <SavedField
           label="More user names"
           description="Separated by commas or spaces."
