@@ -22,7 +22,8 @@ _PREFIXES = {
     "a Slack token": "xoxb- xoxp- xoxa- xoxs- xoxr- xapp-",
     "a Slack webhook": "hooks.slack.com/services/",
     "a Discord webhook": "discord.com/api/webhooks/ discordapp.com/api/webhooks/",
-    "a Stripe key": "sk_live_ sk_test_ rk_live_ rk_test_ whsec_",
+    "a Stripe key": "sk_live_ sk_test_ rk_live_ rk_test_",
+    "a webhook's signing secret": "whsec_",
     "an Anthropic key": "sk-ant-",
     "an API key": "sk- gsk_ xai- pplx- SG. shpat_ dop_v1_ lin_api_ glsa_ dckr_pat_ tskey- sntrys_",
     "an AWS key": "AKIA ASIA",
@@ -36,6 +37,7 @@ _KINDS = {prefix: kind for kind, prefixes in _PREFIXES.items() for prefix in pre
 _STARTS_WORD = re.compile(r"(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=^-)", re.MULTILINE)
 _BODY = re.compile(r"[\w-]{16,160}+(?:\.[\w-]{16,160}+)?|(?:[\w-]{8,24}/){1,2}[\w-]{16,160}", re.ASCII)
 _REST = re.compile(r"(?:[\w-]|[./](?=[\w-]{12}))*+", re.ASCII)
+_BASE64_BODY = re.compile(r"[A-Za-z0-9+/]{24,}+={0,2}")
 _AWS_BODY = re.compile(r"[A-Z0-9]{16}(?![A-Za-z0-9])")
 
 # Our own rules know these better, or they find identifiers that are public by design.
@@ -93,6 +95,9 @@ def _is_named(value: str, piece: str, start: int) -> bool:
 def _prefixed(text: str, start: int, end: int) -> Iterator[Finding]:
     prefix = text[start:end]
     if prefix not in _KINDS or not _STARTS_WORD.match(text, start):
+        return
+    if prefix == "whsec_" and (key := _BASE64_BODY.match(text, end)) and not values.is_stand_in(key[0]):
+        yield Finding(start, key.end(), _KINDS[prefix])
         return
     aws = prefix in ("AKIA", "ASIA")
     body = (_AWS_BODY if aws else _BODY).match(text, end)

@@ -93,7 +93,8 @@ async def _store_turns(
     stored = max((turns for turns, digest in earlier if digests[turns - 1] == digest), default=0)
     if stored == len(lines):
         return None
-    columns = {"format": format, "turns": len(lines), "digest": digests[-1], "text": "\n".join(lines[stored:])}
+    columns: dict[str, Any] = {"format": format, "turns": len(lines), "digest": digests[-1]}
+    columns["text"] = "\n".join(lines[stored:])
     return await store_material(actor, work, kind=MaterialKind.TRANSCRIPT, speaker=speaker, **columns)
 
 
