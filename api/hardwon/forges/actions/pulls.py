@@ -1,6 +1,7 @@
 """Folds an event into what is known of its pull request, so that the order of arrival doesn't matter."""
 
 from datetime import timedelta
+from typing import Any
 
 from hardwon.accounts.actor import Actor
 from hardwon.core.clock import now
@@ -21,7 +22,7 @@ async def apply_event(actor: Actor, delivery: ForgeDelivery) -> tuple[str | None
     if event.writer_id is not None:
         hook.writers = proven_writers(hook) | {str(event.writer_id): now().timestamp()}
         await hook.save()
-    identity = {"project_id": delivery.project_id, "key": event.pull.key}
+    identity: dict[str, Any] = {"project_id": delivery.project_id, "key": event.pull.key}
     known = await PullRequest.get_or_none(**identity) or PullRequest(
         organisation_id=actor.organisation_id, seq=transaction().next_seq(), **identity
     )
