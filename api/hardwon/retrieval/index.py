@@ -17,7 +17,7 @@ from hardwon.retrieval.keywords import Keywords, Mask
 from hardwon.retrieval.meaning import Meaning, Passage
 from hardwon.retrieval.triggers import Triggers
 from hardwon.retrieval.vectors import Rows, Vectors
-from hardwon.retrieval.words import terms
+from hardwon.retrieval.words import entry_terms, terms
 
 
 class Trait(IntFlag):
@@ -47,12 +47,16 @@ class Document:
     errors: tuple[str, ...] = ()
 
     def terms(self) -> Counter[str]:
-        title = terms(self.title)
+        title = entry_terms(self.title)
         description = "" if self.description == self.title else self.description
-        counts = Counter(title + title + terms("\n".join([description, self.body, *self.paths, *self.errors])))
+        counts = Counter(title + title + entry_terms(description, self.body, *self.paths, *self.errors))
         # A name is mostly the title again: it adds only the words that are its own.
-        counts.update(term for term in set(terms(self.name)) if term not in counts)
+        for term in terms(self.name):
+            counts.setdefault(term, 1)
         return counts
+
+    def text_hash(self) -> int:
+        return hash((self.name, self.title, self.description, self.body, self.paths, self.errors))
 
 
 class Index:
@@ -68,6 +72,8 @@ class Index:
         self.triggers = Triggers()
         self.vectors = Vectors(1)
         self.vector_key: str | None = None
+        self.wordless: dict[int, None] = {}
+        """Rows whose words are not in `keywords` yet, oldest first."""
         self.unchecked: set[int] = set()
         """Rows whose vector may be in the database."""
         self.unembedded: set[int] = set()
@@ -86,8 +92,7 @@ class Index:
         return len(self.ids)
 
     def put(self, entry: Document) -> None:
-        text = hash((entry.name, entry.title, entry.description, entry.body, entry.paths, entry.errors))
-        row = self.rows.get(entry.id)
+        text, row = entry.text_hash(), self.rows.get(entry.id)
         if row is not None:
             self._scope_seqs[self._scope_ids[self._scopes[row]]] = entry.seq
         if row is None or self._texts[row] != text:
@@ -98,6 +103,14 @@ class Index:
             self.projects[entry.scope_id] = entry.project_id
         self._scope_seqs[entry.scope_id] = self._seqs[row] = entry.seq
         self._scopes[row], self._traits[row] = self._scope_numbers[entry.scope_id], entry.traits
+
+    def put_words(self, entry: Document) -> None:
+        if (row := self.rows[entry.id]) in self.wordless:
+            self.keywords.put(row, entry.terms())
+            del self.wordless[row]
+            if self._texts[row] != entry.text_hash():
+                # Edited since it was put. Whatever its text is by the next `put`, it then gets a new row.
+                self._texts[row] = 0
 
     def use(self, meaning: Meaning) -> None:
         """Starts the vectors afresh if they came from another model."""
@@ -130,14 +143,16 @@ class Index:
         return max((self._scope_seqs.get(id, 0) for id in scope_ids), default=0)
 
     def _append(self, entry: Document, text: int, replacing: int | None) -> int:
-        counts, digest = entry.terms(), Passage.of(entry.title, entry.description, entry.body).digest()
+        digest = Passage.of(entry.title, entry.description, entry.body).digest()
         if replacing is not None:
             self._traits[replacing] = 0
+            self.wordless.pop(replacing, None)
             self.unchecked.discard(replacing)
             self.unembedded.discard(replacing)
         row = self.rows[entry.id] = len(self.ids)
         self.ids.append(entry.id)
-        self.keywords.append(counts)
+        self.keywords.add_row()
+        self.wordless[row] = None
         self.triggers.add(row, entry.paths, entry.errors)
         self.digests.append(digest)
         self._texts.append(text)

@@ -6,32 +6,20 @@ whether it is fresh, whichever process wrote, and catches up by reading the entr
 
 import asyncio
 import contextvars
-import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
-from typing import Any
-
-import orjson
 
 from hardwon.core import sql
 from hardwon.core.background import alongside, cancel, logging_failure, repeat
-from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType
-from hardwon.retrieval import backfill, reads
+from hardwon.retrieval import backfill, loading, reads, words
 from hardwon.retrieval.embedder import Embedder
-from hardwon.retrieval.index import Document, Index, Trait
+from hardwon.retrieval.index import Index
 from hardwon.settings import settings
 
-_STEP = 200
-# After indexing for this long, other requests get their turn.
-_SLICE_SECONDS = 0.003
 # Embedding starts a little later, so that it doesn't compete with the request that noticed the new entry.
 _FILL_DELAY = 0.05
-_CHANGES = (
-    "SELECT id, seq, scope_id, project_id, name, title, description, body, triggers, state, archived_by, type, author, "
-    f"upfront FROM entry WHERE organisation_id = $1 AND seq > $2 ORDER BY seq LIMIT {_STEP}"
-)
 _ORGANISATIONS = "SELECT id, seq, erasures FROM organisation ORDER BY seq DESC"
 _FOLLOW_SECONDS = 1.0
 _SPARE_ROWS = 1000
@@ -42,6 +30,7 @@ class _Held:
     def __init__(self) -> None:
         self.index = Index()
         self.turn = asyncio.Lock()
+        self.completing = asyncio.Lock()
         self.filling: asyncio.Task[None] | None = None
         self.awaited = asyncio.Event()
 
@@ -58,14 +47,19 @@ class Indexes:
         self._held: OrderedDict[str, _Held] = OrderedDict()
         self._erasures: dict[str, int] = {}
 
-    async def fresh(self, organisation_id: str, seq: int | None) -> Index:
-        """With every change up to `seq`, or without one every committed change. Not for use in a transaction."""
+    async def fresh(self, organisation_id: str, seq: int | None, *, searchable: bool = True) -> Index:
+        """With every change up to `seq`, or without one every committed change. Not for use in a transaction.
+
+        Words and vectors are most of the time that loading takes, so a caller that ranks nothing needn't wait for them.
+        """
+        if seq is None:
+            seq = (await sql.rows("SELECT seq FROM organisation WHERE id = $1", organisation_id))[0][0]
         held = self._held.get(organisation_id)
         if held is None or len(held.index) > 2 * len(held.index.rows) + _SPARE_ROWS:
             self._drop(organisation_id)
             held = self._held[organisation_id] = _Held()
         self._held.move_to_end(organisation_id)
-        await self._level(organisation_id, held, seq)
+        await self._level(organisation_id, held, seq, searchable=searchable)
         return held.index
 
     async def settle(self, organisation_id: str, most: int = 25) -> None:
@@ -82,6 +76,7 @@ class Indexes:
             if erasures != self._erasures.get(organisation_id, 0):
                 # An index's retired rows keep their words, erased ones included.
                 self._erasures[organisation_id] = erasures
+                words.forget()
                 self._drop(organisation_id)
             if held := self._held.get(organisation_id):
                 await self._level(organisation_id, held, seq)
@@ -92,17 +87,21 @@ class Indexes:
         await cancel([held.filling for held in self._held.values() if held.filling])
         self.embedder.close()
 
-    async def _level(self, organisation_id: str, held: _Held, seq: int | None) -> None:
+    async def _level(self, organisation_id: str, held: _Held, seq: int, *, searchable: bool = True) -> None:
         index = held.index
+        if index.seq < seq:
+            async with held.turn:
+                if index.seq < seq:
+                    await loading.catch_up(index, organisation_id, seq)
+            self._make_room(keep=organisation_id)
+        if not searchable:
+            return
         if meaning := self.embedder.meaning():
             index.use(meaning)
-        if seq is None or index.seq < seq or index.unchecked:
-            async with held.turn:
-                if seq is None or index.seq < seq:
-                    await _catch_up(index, organisation_id)
-                    index.seq = max(index.seq, seq or 0)
+        while index.wordless or index.unchecked:
+            async with held.completing:
+                await loading.read_words(index)
                 await backfill.load_stored(index)
-            self._make_room(keep=organisation_id)
         idle = held.filling is None or held.filling.done()
         if meaning and index.unembedded and idle and self._held.get(organisation_id) is held:
             held.filling = asyncio.create_task(held.fill(self.embedder), context=contextvars.Context())
@@ -136,48 +135,3 @@ async def running() -> AsyncIterator[None]:
         await indexes().close()
         indexes.cache_clear()
         await logging_failure(reads.flush())
-
-
-async def _catch_up(index: Index, organisation_id: str) -> None:
-    while True:
-        changes = await sql.rows(_CHANGES, organisation_id, index.seq)
-        since = time.perf_counter()
-        for change in changes:
-            index.put(_document(*change))
-            index.seq = change[1]
-            if time.perf_counter() - since > _SLICE_SECONDS:
-                await asyncio.sleep(0)
-                since = time.perf_counter()
-        if len(changes) < _STEP:
-            return
-        await asyncio.sleep(0)
-
-
-def _document(*row: Any) -> Document:
-    id, seq, scope_id, project_id, name, title, description, body, triggers, state, archiver, kind, author, upfront = (
-        row
-    )
-    active = state == EntryState.ACTIVE
-    held = {
-        Trait.ACTIVE: active,
-        Trait.ARCHIVED: not active,
-        Trait.REJECTED: not active and archiver == ActorKind.PERSON,
-        Trait.RULE: kind == EntryType.RULE,
-        Trait.BY_PERSON: author == AuthorKind.PERSON,
-        Trait.UPFRONT: upfront,
-    }
-    traits = sum(trait for trait, holds in held.items() if holds)
-    calls = orjson.loads(triggers)
-    return Document(
-        id,
-        seq,
-        scope_id,
-        project_id,
-        traits,
-        name,
-        title,
-        description,
-        body,
-        tuple(calls["paths"]),
-        tuple(calls["errors"]),
-    )

@@ -40,9 +40,13 @@ class Keywords:
         self._by_start: defaultdict[str, list[str]] = defaultdict(list)
         self._lengths = array("f")
 
-    def append(self, counts: Counter[str]) -> None:
-        row = len(self._lengths) << _COUNT_BITS
-        self._lengths.append(counts.total())
+    def add_row(self) -> None:
+        self._lengths.append(0)
+
+    def put(self, row: int, counts: Counter[str]) -> None:
+        """Gives a row its terms, once."""
+        self._lengths[row] = counts.total()
+        row <<= _COUNT_BITS
         for term, count in counts.items():
             postings = self._postings.get(term)
             if postings is None:

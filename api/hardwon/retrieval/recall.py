@@ -61,7 +61,7 @@ async def recall_text(
 
 async def _called_for(actor: Actor, context: Context, situation: Situation, known: Collection[str]) -> list[Entry]:
     paths, output = _paths(situation.paths), await _output(situation.output)
-    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    index = await indexes().fresh(actor.organisation_id, actor.seq, searchable=bool(situation.prompt))
     question = await ask(situation.prompt) if situation.prompt else None
     if question:
         await indexes().settle(actor.organisation_id)

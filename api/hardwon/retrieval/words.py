@@ -1,6 +1,8 @@
 """Turns text in any script into the terms that keyword search compares."""
 
 import unicodedata
+from functools import lru_cache
+from itertools import chain
 
 import regex
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -16,6 +18,7 @@ _JOINED = regex.compile(r"\b[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+")
 _CAMEL = regex.compile(r"\b\w*?[a-z][A-Z]\w*")
 _HUMP = regex.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NO_JOINTS = str.maketrans("", "", "-_.")
+_LONGEST_KEPT = 100
 # `C++` and `C#` are not `C`.
 _WORD = r"[\p{L}\p{M}\p{N}]+(?:\+\+|#)?"
 
@@ -37,9 +40,24 @@ _STEMS = _analyzer(
 def terms(text: str) -> list[str]:
     """Stems, without stop words. An identifier counts whole and in parts: `node-gyp`, `nodegyp` and `NodeGyp` meet."""
     text = _spaced(text)
+    if text.isalpha() and text[1:].islower():
+        return _STEMS.analyze(text)
     joined = " ".join(_JOINED.findall(text)).translate(_NO_JOINTS)
     humps = _HUMP.sub(" ", " ".join(_CAMEL.findall(text)))
     return _STEMS.analyze(f"{text} {joined} {humps}")
+
+
+_known_terms = lru_cache(30_000)(terms)
+forget = _known_terms.cache_clear
+
+
+def entry_terms(*texts: str) -> list[str]:
+    """The same terms in another order. None spans a space, and entries repeat their words, so each is analysed once."""
+    pieces = " ".join(texts).split()
+    # A script without spaces has long pieces that never repeat.
+    if max(map(len, pieces), default=0) > _LONGEST_KEPT:
+        return terms(" ".join(pieces))
+    return list(chain.from_iterable(map(_known_terms, pieces)))
 
 
 def unfinished_word(text: str) -> str:

@@ -1,0 +1,85 @@
+"""Reads entries from the database into an index, giving other requests their turn meanwhile."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import orjson
+
+from hardwon.core import sql
+from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType
+from hardwon.retrieval.index import Document, Index, Trait
+
+_STEP = 500
+_SLICE_SECONDS = 0.002
+# The words of this many changes are indexed at once, which saves reading them again.
+_FEW = 10
+_ENTRIES = (
+    "SELECT id, seq, scope_id, project_id, name, title, description, body, triggers, state, archived_by, type, author, "
+    "upfront FROM entry WHERE "
+)
+_CHANGES = f"{_ENTRIES} organisation_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT {_STEP}"
+_NO_END = 2**62
+
+
+async def catch_up(index: Index, organisation_id: str, seq: int) -> None:
+    """Takes in every change up to `seq`. The words of many are left for `read_words`."""
+    while True:
+        # Without statistics PostgreSQL reads all of a range before it applies the limit, so a range is kept short.
+        # The last has no end, since an entry that is changed meanwhile moves there.
+        end = index.seq + _STEP if index.seq + _STEP < seq else _NO_END
+        changes = await sql.rows(_CHANGES, organisation_id, index.seq, end)
+        async for entry in _documents(changes):
+            index.put(entry)
+            index.seq = entry.seq
+            if len(changes) <= _FEW:
+                index.put_words(entry)
+        if end == _NO_END and len(changes) < _STEP:
+            index.seq = max(index.seq, seq)
+            return
+        if end != _NO_END:
+            index.seq = end
+        await asyncio.sleep(0)
+
+
+async def read_words(index: Index) -> None:
+    while ids := [index.ids[row] for row in islice(index.wordless, _STEP)]:
+        async for entry in _documents(await sql.rows(_ENTRIES + sql.among("id", ids), *ids)):
+            index.put_words(entry)
+        await asyncio.sleep(0)
+
+
+async def _documents(rows: Iterable[Any]) -> AsyncIterator[Document]:
+    since = time.perf_counter()
+    for row in rows:
+        yield _document(*row)
+        if time.perf_counter() - since > _SLICE_SECONDS:
+            await asyncio.sleep(0)
+            since = time.perf_counter()
+
+
+def _document(*row: Any) -> Document:
+    id, seq, scope_id, project_id, name, title, description, body, triggers, state, archiver, kind, author, upfront = (
+        row
+    )
+    traits = _traits(state, archiver, kind, author, upfront)
+    calls = orjson.loads(triggers)
+    paths, errors = tuple(calls["paths"]), tuple(calls["errors"])
+    return Document(id, seq, scope_id, project_id, traits, name, title, description, body, paths, errors)
+
+
+@cache
+def _traits(state: str, archiver: str | None, kind: str, author: str, upfront: bool) -> int:
+    active = state == EntryState.ACTIVE
+    held = {
+        Trait.ACTIVE: active,
+        Trait.ARCHIVED: not active,
+        Trait.REJECTED: not active and archiver == ActorKind.PERSON,
+        Trait.RULE: kind == EntryType.RULE,
+        Trait.BY_PERSON: author == AuthorKind.PERSON,
+        Trait.UPFRONT: upfront,
+    }
+    return sum(trait for trait, holds in held.items() if holds)
