@@ -23,9 +23,9 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self, *, durable=False):
+    def __init__(self, *, durable=False, programs=None):
         found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True), shutil.which("initdb")]
-        self._bin = Path(found[0] or missing("PostgreSQL")).resolve().parent
+        self._bin = programs or Path(found[0] or missing("PostgreSQL")).resolve().parent
         self._folder = Path(tempfile.mkdtemp(prefix="hardwon-postgres-"))
         self._names = itertools.count()
         self._durable = durable
@@ -50,6 +50,9 @@ class Postgres:
     def close(self):
         self.stop()
         shutil.rmtree(self._folder)
+
+    def analyse(self, url):
+        self._run("psql", url, "-c", "VACUUM ANALYZE")
 
     def new_database(self):
         name = f"hardwon_{next(self._names)}"
