@@ -72,6 +72,24 @@ export async function furnish(scene: Scene, answers: unknown[]): Promise<Screen[
     { name: "tasks", address: scene.at("/tasks"), shows: "SHOP-42" },
     { name: "task", address: `/tasks/${task.id}`, shows: "Review finding" },
     { name: "briefing", address: scene.at("/briefing"), shows: "Characters" },
+    { name: "notifications", address: `/notifications?open=${pass}`, shows: "1 proposal" },
+    { name: "audit", address: `/audit?project=${scene.project.key}`, shows: "Queued a pass" },
+    {
+      name: "audit-event",
+      address: `/audit?entry=${entry.id}&action=ENTRY_UPDATED`,
+      shows: entry.title,
+      next: async (page) => {
+        await page.getByRole("link", { name: entry.title }).click();
+        await page.getByText("What changed").waitFor();
+      },
+    },
+    { name: "usage", address: "/usage", shows: "tokens used" },
+    {
+      name: "explorer",
+      address: "/explorer",
+      shows: "A project by its key",
+      next: press("ControlOrMeta+Enter", '"data"'),
+    },
     { name: "editor", address: `/entries/${entry.id}`, shows: "History", next: press("e", "Path triggers") },
   ];
 }

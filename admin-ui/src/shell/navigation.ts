@@ -1,7 +1,10 @@
 // Where one can go. The sidebar, the palette and the shortcuts are all made from these lists.
 import type { LinkProps } from "@tanstack/react-router";
 import {
+  Bell,
   BookOpen,
+  Braces,
+  ChartColumn,
   Eye,
   FileUp,
   House,
@@ -9,10 +12,12 @@ import {
   ListChecks,
   type LucideIcon,
   RefreshCw,
+  ScrollText,
   Settings,
   Sparkles,
 } from "lucide-react";
 import { useInboxCount } from "@/features/inbox/useInboxCount";
+import { useUnreadCount } from "@/features/notifications/useUnreadCount";
 
 export type Destination = {
   label: string;
@@ -25,6 +30,7 @@ export type Destination = {
 
 export const personal: Destination[] = [
   { label: "Inbox", to: "/inbox", icon: Inbox, keys: "g i", useCount: useInboxCount },
+  { label: "Notifications", to: "/notifications", icon: Bell, keys: "g n", useCount: useUnreadCount },
 ];
 
 export const inProject: Destination[] = [
@@ -37,4 +43,9 @@ export const inProject: Destination[] = [
   { label: "Import", to: "/p/$project/import", icon: FileUp },
 ];
 
-export const inOrganisation: Destination[] = [{ label: "Settings", to: "/settings", icon: Settings, keys: "g s" }];
+export const inOrganisation: Destination[] = [
+  { label: "Audit log", to: "/audit", icon: ScrollText, keys: "g a" },
+  { label: "Usage", to: "/usage", icon: ChartColumn, keys: "g u" },
+  { label: "API explorer", to: "/explorer", icon: Braces, keys: "g x" },
+  { label: "Settings", to: "/settings", icon: Settings, keys: "g s" },
+];

@@ -37,6 +37,10 @@ export function startOfDay(day: string, daysLater = 0) {
   return date.toISOString();
 }
 
+/** A day, or a range of days, as people read it. */
+export const dayRange = (first: string, last = first) =>
+  withYear.formatRange(new Date(startOfDay(first)), new Date(startOfDay(last)));
+
 /** A day of the viewer's calendar, in a date field's form. */
 export function daysAgo(days: number) {
   const now = new Date();

@@ -57,7 +57,8 @@ function belongsToTarget(key: string, target: Element) {
 export function handleKey(event: KeyboardEvent) {
   if (!event.key || event.defaultPrevented || event.altKey || event.isComposing) return;
   const key = keyName(event);
-  if (belongsToTarget(key, event.target as Element)) return;
+  // For a field in a shadow root, `event.target` is the root's host.
+  if (belongsToTarget(key, event.composedPath()[0] as Element)) return;
   const typed = prefix.key && event.timeStamp - prefix.at < SEQUENCE_MILLISECONDS ? `${prefix.key} ${key}` : key;
   const commands = currentCommands();
   const command = commands.find(({ keys }) => keys?.split("|").includes(typed));

@@ -21,14 +21,14 @@ const FIELDS: Record<string, (state: State) => string | null | undefined> = {
   State: ({ state }) => state && label(state),
 };
 
-/** With no `before`, shows the text as it was first written. */
+/** The fields that differ. With no `before`, those that were first written. */
+export const differences = (before: State | null | undefined, after: State) =>
+  Object.entries(FIELDS)
+    .map(([name, read]) => ({ name, before: read(before ?? after) ?? "", after: read(after) ?? "" }))
+    .filter((field) => (before ? field.before !== field.after : field.after && field.name !== "State"));
+
 export function Comparison({ before, after }: { before?: State | null; after: State }) {
-  const rows = Object.entries(FIELDS).map(([name, read]) => {
-    const now = read(after) ?? "";
-    const then = before ? (read(before) ?? "") : now;
-    const shown = before ? then !== now : now && name !== "State";
-    return [name, shown && <WordDiff key={name} before={then} after={now} />];
-  });
-  if (!rows.some(([, shown]) => shown)) return <Text c="dimmed">The text is the same.</Text>;
+  const rows = differences(before, after).map(({ name, ...texts }) => [name, <WordDiff key={name} {...texts} />]);
+  if (!rows.length) return <Text c="dimmed">The text is the same.</Text>;
   return <Facts facts={Object.fromEntries(rows)} />;
 }

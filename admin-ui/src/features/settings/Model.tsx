@@ -1,7 +1,8 @@
 // The models that the operator has set, and what passes may spend on them.
-import { Badge, Progress, Text } from "@mantine/core";
+import { Badge, Text } from "@mantine/core";
 import { useState } from "react";
 import { useQuery } from "urql";
+import { CapMeter } from "@/features/usage/CapMeter";
 import {
   OrganisationSettingsDocument,
   type OrganisationSettingsQuery,
@@ -11,10 +12,9 @@ import {
 import { useAction } from "@/graphql/useAction";
 import { Action } from "@/ui/Action";
 import { Rows } from "@/ui/Facts";
-import { dollars, plural } from "@/ui/format";
+import { plural } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Callout, Pending, Problem } from "@/ui/states";
-import { Time } from "@/ui/Time";
 import { Copyable, Named, type Probe, ProbeResult, SavedField, Setting, useOwnerOnly } from "./parts";
 
 export function Model() {
@@ -84,7 +84,6 @@ export function Model() {
 function Budget({ budget }: { budget: NonNullable<OrganisationSettingsQuery["tokenBudget"]> }) {
   const update = useAction(UpdateOrganisationDocument);
   const [isUnreadable, setUnreadable] = useState(false);
-  const share = (100 * budget.used) / budget.monthlyCap;
   async function save(typed: string) {
     const isNumber = /^(\d*|\d{1,3}([,.\s]\d{3})+)$/.test(typed.trim());
     setUnreadable(!isNumber);
@@ -94,12 +93,7 @@ function Budget({ budget }: { budget: NonNullable<OrganisationSettingsQuery["tok
   }
   return (
     <>
-      <Progress value={share} color={share >= 100 ? "red" : "blue"} aria-label="Tokens used this month" />
-      <Text>
-        {budget.used.toLocaleString()} of {plural(budget.monthlyCap, "token")} used
-        {budget.price ? `, for ${dollars(budget.price)}` : ""}. The count starts again on{" "}
-        <Time at={budget.resetsAt} exact />.
-      </Text>
+      <CapMeter budget={budget} />
       <SavedField
         label="Tokens a month"
         description={`Leave it empty for the server's cap of ${budget.operatorCap.toLocaleString()}.`}
