@@ -49,14 +49,15 @@ async def _run(run: Pass) -> None:
         # A month whose tokens are spent is no fault of the boundaries, so they don't get stuck over it.
         tried = run.input_tokens > 0 or not isinstance(failure, TokenCapReached)
     except FAILURES as failure:
-        log.warning("The pass %s lost its storage: %r", run.id, failure)
+        log.warning("A pass lost its storage: %r", failure)
         error = "The database was down or a disk was full. The next pass takes its work up."
     except Exception as failure:
-        log.exception("The pass %s failed.", run.id)
+        log.exception("A pass failed.")
         state, error = PassState.FAILED, f"An unexpected {type(failure).__name__}. The worker's log has the cause."
     finally:
         await background.cancel(tasks)
-        await leases.conclude(run, state, error, tried=tried)
+        # If this fails, the lease runs out and the sweeper ends the pass.
+        await background.logging_failure(leases.conclude(run, state, error, tried=tried))
 
 
 async def _keep_lease(session: Session) -> None:
@@ -66,7 +67,7 @@ async def _keep_lease(session: Session) -> None:
         try:
             await session.report()
         except FAILURES as error:
-            log.warning("The pass %s couldn't renew its lease: %r", session.run.id, error)
+            log.warning("A pass couldn't renew its lease: %r", error)
 
 
 async def _learn(session: Session) -> None:

@@ -22,7 +22,7 @@ def nested(pairs):
         (nested(5000), "depth of 12"),
         ("{" + " ".join(f"a{n}: viewer {{ kind }}" for n in range(31)) + "}", "Allowed: 30"),
         ("{ entries(first: 101) { totalCount } }", "100 items"),
-        ("{ viewer { " + "kind " * 60_000 + "} }", "50000 tokens"),
+        ("{ viewer { " + "kind " * 60_000 + "} }", "10000 tokens"),
         ("{ viewer { kind } } #" + "x" * 10_000_000, "2 MB"),
     ],
     ids=["depth", "great depth", "aliases", "page", "tokens", "size"],

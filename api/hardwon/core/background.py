@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coro
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
+from hardwon.core.database import FAILURES
+
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
@@ -33,6 +35,8 @@ def spawn(work: Awaitable[object]) -> None:
 async def logging_failure(work: Awaitable[object]) -> None:
     try:
         await work
+    except FAILURES as error:
+        log.error("Background work couldn't use storage: %r", error)
     except Exception:
         log.exception("Background work failed.")
 

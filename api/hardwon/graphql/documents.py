@@ -2,17 +2,32 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import Any
 
-from graphql import ASTValidationRule, DocumentNode, GraphQLError, GraphQLSchema, parse, validate
+from graphql import (
+    ASTValidationRule,
+    DocumentNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLError,
+    GraphQLSchema,
+    NoFragmentCyclesRule,
+    parse,
+    validate,
+)
+from graphql.validation.rules import overlapping_fields_can_be_merged
 from strawberry.extensions import SchemaExtension, max_aliases, query_depth_limiter
 from strawberry.types.graphql import OperationType
 
 from hardwon.core.errors import ErrorCode
 from hardwon.settings import settings
 
-# Parsing takes a second or so at this size. Large values belong in variables, which are not parsed.
-_TOKENS = 50_000
+# Parsing and validating take a few tenths of a second at this size. Large values belong in variables.
+_TOKENS = 10_000
 _REMEMBERED_LENGTH = 10_000
+
+# Repeats of a field are compared in pairs, and the library's own allowance for that lasts for seconds.
+overlapping_fields_can_be_merged.MAX_COMPLEXITY_BUDGET = 40_000
 
 
 @cache
@@ -25,12 +40,31 @@ def _over_limit(message: str) -> list[GraphQLError]:
     return [GraphQLError(message, extensions={"code": ErrorCode.LIMIT_EXCEEDED})]
 
 
+def _expands_too_far(document: DocumentNode) -> bool:
+    """Forty fragments, each spreading the last twice, would keep the rules for depth and aliases busy for ever."""
+    fragments = {each.name.value: each for each in document.definitions if isinstance(each, FragmentDefinitionNode)}
+    reached: list[Any] = [each for each in document.definitions if not isinstance(each, FragmentDefinitionNode)]
+    for node in reached:
+        holder = fragments.get(node.name.value) if isinstance(node, FragmentSpreadNode) else node
+        if inner := getattr(holder, "selection_set", None):
+            reached += inner.selections
+        if len(reached) > _TOKENS:
+            return True
+    return False
+
+
 def _prepare(schema: GraphQLSchema, query: str) -> tuple[DocumentNode | None, list[GraphQLError]]:
     try:
         document = parse(query, max_tokens=_TOKENS)
+        if _expands_too_far(document):
+            too_many = _over_limit(f"A query can have at most {_TOKENS:,} fields, counting each use of a fragment.")
+            return document, validate(schema, document, [NoFragmentCyclesRule]) or too_many
         if exceeded := validate(schema, document, _limits()):
             return document, _over_limit(exceeded[0].message)
-        return document, validate(schema, document)
+        errors = validate(schema, document)
+        if any(error.message == "Validation aborted." for error in errors):
+            return document, _over_limit("The query repeats too many fields or fragments. Select each once.")
+        return document, errors
     except (GraphQLError, RecursionError) as error:
         if isinstance(error, RecursionError) or "nested too deeply" in error.message:
             return None, _over_limit(f"The query exceeds the maximum depth of {settings().limit_depth}.")

@@ -1,10 +1,10 @@
 """Takes transcripts as raw bodies, which are too large for GraphQL."""
 
 import asyncio
-import gzip
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from itertools import accumulate
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from hardwon.core.errors import invalid
+from hardwon.core.errors import invalid, over_limit
 from hardwon.http.bodies import bounded, too_large
 from hardwon.http.callers import caller
 from hardwon.settings import MEGABYTE, settings
@@ -21,6 +21,8 @@ from hardwon.work.actions.tasks import task_of_branch
 from hardwon.work.models import Audit, Material, Task
 
 _GZIP = b"\x1f\x8b"
+_GZIP_PARTS = 20_000
+_STEP = 2**14
 _WHAT = "A transcript, unpacked,"
 
 
@@ -63,17 +65,33 @@ async def _unpacked(request: Request) -> AsyncIterator[BinaryIO]:
 
 
 def _gunzip(packed: BinaryIO, target: BinaryIO, limit: int) -> None:
-    try:
-        with gzip.open(packed) as source:
-            # Measuring first writes nothing to disk for a file that is far too large.
-            if source.seek(limit + 1) > limit:
-                raise too_large(_WHAT, limit)
-            source.seek(0)
-            while chunk := source.read(MEGABYTE):
-                target.write(chunk)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise invalid(f"The transcript starts as gzip, but can't be unpacked: {error}") from None
+    # Measuring first writes nothing to disk for a file that is far too large.
+    if any(size > limit for size in accumulate(map(len, _inflated(packed)))):
+        raise too_large(_WHAT, limit)
+    target.writelines(_inflated(packed))
     target.seek(0)
+
+
+def _inflated(packed: BinaryIO) -> Iterator[bytes]:
+    """Not the gzip module, which takes minutes over a file that is all header, padding or empty parts."""
+    packed.seek(0)
+    data = b""
+    for _ in range(_GZIP_PARTS + 1):
+        while not (data := data.lstrip(b"\0")):
+            if not (data := packed.read(_STEP)):
+                return
+        part = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        while not part.eof:
+            data = data or packed.read(_STEP)
+            try:
+                chunk = part.decompress(data, MEGABYTE)
+            except zlib.error as error:
+                raise invalid(f"The transcript starts as gzip, but can't be unpacked: {error}") from None
+            if not (data or chunk):
+                raise invalid("The transcript starts as gzip, but is cut off.")
+            data = part.unused_data if part.eof else part.unconsumed_tail
+            yield chunk
+    raise over_limit(f"A gzip file can have at most {_GZIP_PARTS:,} parts. Unpack it, and pack it again as one.")
 
 
 ROUTES = [
