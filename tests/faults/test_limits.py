@@ -1,0 +1,204 @@
+"""Whatever is past a limit is refused by name, in under a second of the server's CPU time, with little memory."""
+
+import gzip
+import json
+import resource
+from contextlib import closing, contextmanager
+
+import httpx
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from tests.support.api import refusal
+from tests.support.browser import Browser
+from tests.support.deployment import Deployment
+from tests.support.forges import Sender
+from tests.support.team import Team, unique
+from tests.support.waiting import until
+
+MEGABYTE = 2**20
+# Less than one transcript of the largest size.
+HEADROOM = 150 * MEGABYTE
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def deployment(tmp_path_factory):
+    """With the default limits. Once warm, the kernel gives it only HEADROOM more memory."""
+    with closing(Deployment(tmp_path_factory.mktemp("limits"), HARDWON_RATE_LIMIT="").start()) as deployment:
+        team = Team(deployment)
+        team.write()
+        team.assistant.request("POST", "/mcp", json={})
+        server = psutil.Process(deployment.server.process.pid)
+        server.rlimit(resource.RLIMIT_DATA, (cap := server.memory_info().data + HEADROOM, cap))
+        yield deployment
+        assert "Traceback" not in deployment.log
+
+
+@pytest.fixture
+def cheaply(deployment, request):
+    server = psutil.Process(deployment.server.process.pid)
+
+    @contextmanager
+    def measure():
+        before = sum(server.cpu_times()[:2])
+        yield
+        seconds = sum(server.cpu_times()[:2]) - before
+        print(f"\n{request.node.name}: {seconds:.2f} s of CPU, {server.memory_info().rss / MEGABYTE:.0f} MB", end=" ")
+        assert seconds < 1
+
+    return measure
+
+
+def assert_names(refused, limit):
+    assert (refused.code, limit in refused.message) == ("LIMIT_EXCEEDED", True), refused.message
+
+
+def assert_answer_names(response, limit):
+    assert ("LIMIT_EXCEEDED" in response.text, limit in response.text) == (True, True), response.text[:300]
+
+
+@pytest.mark.parametrize(("field", "limit"), [("name", 80), ("title", 120), ("description", 300), ("body", 20_000)])
+def test_a_text_past_its_length(team, cheaply, field, limit):
+    team.write(**{field: "x" * limit})
+    for text in ("x" * (limit + 1), "password is " * 160_000):
+        with cheaply():
+            assert_names(refusal(team.write, **{field: text}), f"{limit:,}")
+
+
+def doubling(levels, leaf, step="{0} {0}", on="Query"):
+    """Fragments, each of which spreads the one before it twice."""
+    steps = [f"fragment f{n + 1} on {on} {{ {step.format(f'...f{n}')} }}" for n in range(levels)]
+    return f"fragment f0 on {on} {{ {leaf} }} {' '.join(steps)}"
+
+
+QUERIES = {
+    "depth": ('{ project(key: "api") { ' + "latestPass { project { " * 6 + "id" + " }" * 14, "depth of 12"),
+    "great depth": ("{ a " * 100_000 + "}" * 100_000, "depth of 12"),
+    "aliases": ("{" + " ".join(f"a{n}: viewer {{ kind }}" for n in range(31)) + "}", "Allowed: 30"),
+    "aliases through fragments": ("{ ...f6 } " + doubling(6, "a: __typename"), "Allowed: 30"),
+    "fields through fragments": ("{ ...f40 } " + doubling(40, "viewer { kind }"), "fields"),
+    "one field repeated": ("{ viewer { " + "kind " * 9_000 + "} }", "fields"),
+    "one field repeated less": ("{ " + 'project(key: "api") { id } ' * 900 + "}", "fields"),
+    "many fragments": (
+        "{ " + " ".join(f"...f{n}" for n in range(900)) + " } "
+        + " ".join(f"fragment f{n} on Query {{ __typename }}" for n in range(900)),
+        "fragments",
+    ),
+    "tokens": ("{ viewer { " + "kind " * 400_000 + "} }", "tokens"),
+    "page": ("{ entries(first: 101) { totalCount } }", "100 items"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_a_query_past_a_limit(team, cheaply, name):
+    query, limit = QUERIES[name]
+    with cheaply():
+        assert_names(refusal(team.owner.execute, query), limit)
+
+
+def test_an_answer_past_ten_thousand_nodes(team, cheaply):
+    entry = team.write()
+    for number in range(100):
+        entry = team.owner.update(entry, body=f"Version {number}. " + "word " * 3_900)
+    query = "{ auditEvents(first: 100) { nodes { entry { revisions(first: 100) { nodes { id } } } } } }"
+    with cheaply():
+        assert_names(refusal(team.owner.execute, query), "10,000 nodes")
+
+
+def pieces(megabytes):
+    return (b" " * MEGABYTE for _ in range(megabytes))
+
+
+@pytest.mark.parametrize("path", ["/graphql", "/mcp"])
+def test_a_request_past_two_megabytes(team, cheaply, path):
+    assistant = team.assistant
+    for body in (b" " * (2 * MEGABYTE + 1), pieces(20)):
+        with cheaply():
+            assert_answer_names(assistant.request("POST", path, JSON, content=body), "2 MB")
+
+
+def test_a_compressed_websocket_message_past_two_megabytes(team, cheaply):
+    url = team.deployment.url.replace("http", "ws", 1) + "/graphql"
+    with connect(url, subprotocols=["graphql-transport-ws"]) as socket, cheaply():
+        with pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
+            socket.send(" " * 20 * MEGABYTE)
+            socket.recv(60)
+        assert closed.value.rcvd is None or closed.value.rcvd.code == 1009
+
+
+def test_a_transcript_past_two_hundred_megabytes(team, cheaply):
+    path = f"/api/tasks/{team.task()['id']}/transcripts"
+    with cheaply():
+        declared = {"Content-Length": str(201 * MEGABYTE)}
+        assert_answer_names(team.platform.request("POST", path, declared, content=pieces(201)), "200 MB")
+    with cheaply():
+        assert_answer_names(team.platform.request("POST", path, content=pieces(201)), "200 MB")
+
+
+def test_a_gzip_bomb(team, cheaply):
+    task, ten_gigabytes = team.task(), gzip.compress(bytes(10 * MEGABYTE)) * 1000
+    with cheaply():
+        assert_answer_names(team.platform.upload(task, ten_gigabytes), "200 MB")
+
+
+@pytest.mark.parametrize("shape", ["empty members", "padding", "endless name"])
+def test_gzip_that_unpacks_to_nothing(team, cheaply, shape):
+    empty = gzip.compress(b"")
+    body = {
+        "empty members": empty * 1_000_000,
+        "padding": empty + bytes(20 * MEGABYTE),
+        "endless name": b"\x1f\x8b\x08\x08" + b"x" * 20 * MEGABYTE,
+    }[shape]
+    task = team.task()
+    with cheaply():
+        assert team.platform.upload(task, body).status_code in (400, 413)
+
+
+def test_a_forges_delivery_past_its_size(team, cheaply):
+    sender = Sender(team)
+    with cheaply():
+        assert_answer_names(team.api(None).request("POST", sender.path, content=pieces(26)), "25 MB")
+
+
+def test_a_run_past_its_changes_and_its_archives(team, cheaply):
+    run = team.run(team.task())
+    entries = [run.create(unique("Title"), body=unique("Body"), scope=team.in_project) for _ in range(50)]
+    with cheaply():
+        assert_names(refusal(run.create, unique("Title"), body=unique("Body")), "50")
+    for entry in entries[:10]:
+        run.change("entryArchive", entry, reason="Gone.")
+    with cheaply():
+        assert_names(refusal(run.change, "entryArchive", entries[10], reason="Gone."), "10")
+
+
+def test_failed_sign_ins_past_ten_a_minute(team, cheaply):
+    def attempt():
+        return refusal(Browser(team.deployment.url).sign_in, f"owner@{team.key}.example")
+
+    def throttled():
+        with cheaply():
+            return (refused := attempt()).code == "LIMIT_EXCEEDED" and refused
+
+    assert {attempt().code for _ in range(10)} == {"FORBIDDEN"}
+    assert_names(until(throttled), "10")
+
+
+def test_requests_past_the_rate_limit(deploy, size):
+    limit = size(200, 6000)
+    team = Team(deploy(HARDWON_RATE_LIMIT=size(str(limit), "")).start())
+    body, server = json.dumps({"query": "{ __typename }"}), psutil.Process(team.deployment.server.process.pid)
+    with httpx.Client(base_url=team.deployment.url, headers=team.platform.headers | JSON, trust_env=False) as client:
+        # A new minute may begin once on the way.
+        answered = next(n for n in range(2 * limit + 1) if client.post("/graphql", content=body).status_code != 200)
+        before = sum(server.cpu_times()[:2])
+        response = client.post("/graphql", content=body)
+    assert (answered >= limit, sum(server.cpu_times()[:2]) - before < 1) == (True, True)
+    assert_answer_names(response, f"{limit:,} requests")
+
+
+@pytest.fixture
+def setup():
+    return "embedded"

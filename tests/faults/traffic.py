@@ -1,0 +1,102 @@
+"""Callers that keep working while things break, and remember what they were told."""
+
+import random
+import threading
+import uuid
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import httpx
+from websockets.exceptions import WebSocketException
+
+from tests.support.api import Api, Refused
+from tests.support.team import scope, unique
+
+MOST_STEPS = 20_000
+
+
+class Traffic:
+    """`urls` are the servers that are up. Whoever kills one takes it out first."""
+
+    def __init__(self, team, projects, urls):
+        self.team, self.projects, self.urls = team, projects, urls
+        self.platform_token = team.platform.token
+        self.versions = []
+        self.ended = []
+        self.heard = []
+        self.failures = Counter()
+        self.connections = 0
+        self._contested = team.write()["id"]
+
+    @contextmanager
+    def writing(self, writers, pause):
+        with self._threads([lambda stop, seed=seed: self._write(stop, seed, pause) for seed in range(writers)]):
+            yield
+
+    def listening(self):
+        return self._threads([self._listen])
+
+    @contextmanager
+    def _threads(self, loops):
+        stop = threading.Event()
+        with ThreadPoolExecutor(len(loops)) as threads:
+            running = [threads.submit(loop, stop) for loop in loops]
+            try:
+                yield
+            finally:
+                stop.set()
+            for each in running:
+                each.result()
+
+    def _write(self, stop, seed, pause):
+        choices, own = random.Random(seed), None
+        for _ in range(MOST_STEPS):
+            if stop.wait(choices.uniform(0, 2 * pause)):
+                return
+            if not (urls := list(self.urls)):
+                continue
+            url, project, roll = choices.choice(urls), choices.choice(self.projects), choices.random()
+            api, body = Api(url, self.team.owner.token), uuid.uuid4().hex
+            try:
+                if roll < 0.06:
+                    self._finish_task(Api(url, self.platform_token), project)
+                elif roll < 0.2:
+                    self._note(api.update(api.query("entry", "id version", id=self._contested), body=body))
+                elif own and roll < 0.7:
+                    own = self._note(api.update(own, body=body))
+                else:
+                    own = self._note(api.create(unique("Entry"), body=body, scope=scope("PROJECT", project)))
+            except (Refused, httpx.TransportError) as failure:
+                self.failures[getattr(failure, "code", "no answer")] += 1
+                own = None
+            except AssertionError:
+                self.failures["INTERNAL"] += 1
+
+    def _note(self, entry):
+        self.versions.append((entry["id"], entry["version"], entry["body"]))
+        return entry
+
+    def _finish_task(self, platform, project):
+        task = platform.mutate("taskOpen", input={"projectId": project["id"], "key": unique("task"), "title": "Work"})
+        platform.mutate("materialAdd", input={"taskId": task["id"], "kind": "COMMENT", "text": "No, use the mirror."})
+        platform.mutate("taskEnd", id=task["id"], outcome="MERGED")
+        self.ended.append(task["id"])
+
+    def _listen(self, stop):
+        choices, cursor = random.Random(0), "0"
+        for _ in range(MOST_STEPS):
+            if stop.wait(0.2):
+                return
+            if not (urls := list(self.urls)):
+                continue
+            api = Api(choices.choice(urls), self.team.owner.token)
+            with suppress(Refused, WebSocketException, OSError), api.subscribe(after=cursor) as receive:
+                self.connections += 1
+                # Besides being cut off, it leaves of its own accord, perhaps with more on the way.
+                leaving = len(self.heard) + choices.randint(1, 10)
+                while not stop.is_set() and len(self.heard) < leaving:
+                    with suppress(TimeoutError):
+                        notification = receive(0.5)
+                        self.heard.append(notification["pass"]["id"])
+                        cursor = notification["cursor"]
