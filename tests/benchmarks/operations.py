@@ -32,10 +32,14 @@ def seconds(call, *arguments, **keywords):
 
 def command(deployment, *arguments):
     started = time.perf_counter()
-    process = subprocess.Popen([deployment.command, *arguments], env=deployment.environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return f"{time.perf_counter() - started:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
+    process = psutil.Popen([deployment.command, *arguments], env=deployment.environment, stdout=subprocess.DEVNULL)
+    peak = 0
+    # The system's own figure for the peak would start from this process's size.
+    while process.poll() is None:
+        time.sleep(0.02)
+        peak = max(peak, process.memory_info().rss)
+    assert process.returncode == 0
+    return f"{time.perf_counter() - started:.1f} s, {peak / 1e6:.0f} MB"
 
 
 def measure(folder, postgres, size):
@@ -53,7 +57,6 @@ def measure(folder, postgres, size):
         ((stored,),) = source.sql("SELECT pg_database_size(current_database())" if postgres else sizing)
         return {
             "Database": f"{stored / 1e6:.0f} MB",
-            "Server's memory": f"{psutil.Process(source.server.process.pid).memory_info().rss / 1e6:.0f} MB",
             "`backup`, and its memory": command(source, "backup", file),
             "The backup's file": f"{file.stat().st_size / 1e6:.1f} MB",
             "`restore`, and its memory": command(copy, "restore", file),

@@ -27,9 +27,9 @@ def write(folder, model, embeddings):
         filling.fill(team, folder, model)
         # The repository's path is this machine's.
         team.owner.mutate("projectUpdate", id=team.project["id"], input={"repositoryUrl": ""})
+        team.owner.mutate("textErase", text=str(folder))
         variables = {"project": team.project["id"]}
         answer = team.owner.execute(filling.EVERYTHING, **variables)
-    deployment.sql("UPDATE survey SET url = NULL")
     ((format,),) = deployment.sql("SELECT MAX(name) FROM tortoise_migrations")
     target = FORMATS / format
     target.mkdir(parents=True, exist_ok=True)
