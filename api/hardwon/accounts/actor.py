@@ -1,6 +1,6 @@
 """Who is calling, and what they may do where."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import auto
@@ -80,6 +80,8 @@ class Actor:
     pass_id: str | None = None
     # The program through which a person confirmed a write.
     client: str | None = None
+    # For the holder of a token: refuses a write if access has ended or shrunk since the request began.
+    confirm_access: Callable[["Actor"], Awaitable[None]] | None = None
 
     @property
     def organisation_id(self) -> str:

@@ -6,16 +6,16 @@ from datetime import datetime, timedelta
 
 from cachetools import LRUCache
 
-from hardwon.accounts.actor import Actor
+from hardwon.accounts.actor import RANK, Actor
 from hardwon.accounts.models import Credential, Organisation, Person, Project, ProjectMember, Space, Token
 from hardwon.accounts.roles import project_roles
 from hardwon.core.background import spawn
 from hardwon.core.clock import now
-from hardwon.core.errors import not_found
+from hardwon.core.errors import forbidden, not_found
 from hardwon.core.kinds import ActorKind, Role
 from hardwon.core.sql import rows
 from hardwon.core.text import storable
-from hardwon.core.transactions import transact
+from hardwon.core.transactions import transact, transaction
 
 _KINDS = {
     Credential.PERSONAL: ActorKind.PERSON,
@@ -145,4 +145,19 @@ async def _actor_for(token: Token, system: Actor) -> Actor | None:
         task_id=token.task_id,
         space_ids=tuple(token.space_ids),
         stage=token.stage,
+        confirm_access=_confirm_access,
     )
+
+
+async def _confirm_access(actor: Actor) -> None:
+    """Every change to access draws a number, so nothing needs looking up while none has been drawn."""
+    if transaction().seq == actor.seq and (actor.expires_at is None or actor.expires_at > now()):
+        return
+    if (current := await refreshed(actor)) is None:
+        raise forbidden("The token ended while this request was under way, so nothing was changed.")
+    held = [
+        (actor.role, current.role),
+        *((role, current.project_roles.get(id)) for id, role in actor.project_roles.items()),
+    ]
+    if any(role is None or RANK[role] < RANK[before] for before, role in held):
+        raise forbidden("Your access changed while this request was under way, so nothing was changed. Try again.")

@@ -86,11 +86,21 @@ async def attempt(work: Callable[[], Awaitable[T]]) -> T:
 def action(
     function: Callable[Concatenate[Who, P], Awaitable[T]],
 ) -> Callable[Concatenate[Who, P], Coroutine[Any, Any, T]]:
-    """Makes a function one transaction of the organisation that its first argument belongs to."""
+    """Makes a function one transaction of the organisation that its first argument belongs to.
+
+    A caller was admitted some time before its turn came, so its `confirm_access`, if it has one, runs first.
+    """
 
     @wraps(function)
     async def run(who: Who, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await transact(who.organisation_id, lambda: function(who, *args, **kwargs))
+        confirm = None if _current.get() else getattr(who, "confirm_access", None)
+
+        async def work() -> T:
+            if confirm:
+                await confirm(who)
+            return await function(who, *args, **kwargs)
+
+        return await transact(who.organisation_id, work)
 
     return run
 

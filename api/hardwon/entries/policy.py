@@ -115,7 +115,9 @@ def check_repeats(actor: Actor, draft: Draft, place: Place, precedents: Preceden
         if not other.is_active or other.id == itself:
             continue
         if other.scope_id == place.id and other.name == name:
-            raise _duplicate(f"The name {name} is taken in this scope. Update that entry, or give another name.", other)
+            raise _duplicate(
+                f"The name {name} is taken in this scope. Update that entry, or give another name or title.", other
+            )
         if other.scope_id in scopes and other.fingerprint == digest and text.folded(other.title) == title:
             raise _duplicate(f"The entry {other.name} says this already. Update it if there is more to say.", other)
     similar = [other for other in precedents.near if other.is_active and other.name not in draft.distinct_from]

@@ -1,12 +1,14 @@
 """What resolvers know about the request."""
 
 from collections.abc import Sized
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import strawberry
 from starlette.requests import HTTPConnection
 
 from hardwon.accounts.actor import Actor
+from hardwon.accounts.authentication import refreshed
 from hardwon.core.errors import over_limit
 from hardwon.http.callers import find_caller
 from hardwon.http.errors import Unauthenticated
@@ -28,10 +30,18 @@ class RequestContext:
 
     async def identify(self) -> bool:
         given = (value for name, value in self.connection_params.items() if name.lower() == "authorization")
-        self.become(await find_caller(self.connection, str(next(given, ""))))
+        self._actor = await find_caller(self.connection, str(next(given, "")))
+        if self.connection.scope["type"] == "websocket":  # one context serves all of a socket's requests
+            self._nodes = 0
         return self._actor is not None
 
-    def become(self, actor: Actor | None) -> None:
+    async def catch_up(self) -> None:
+        """Lets a payload show the access that its own mutation gave or took."""
+        if current := await refreshed(self.actor):
+            self._actor = replace(current, project_id=self.actor.project_id, space_ids=self.actor.space_ids)
+
+    def become(self, actor: Actor) -> None:
+        """For each event of a subscription."""
         self._actor, self._nodes = actor, 0
 
     @property

@@ -43,6 +43,8 @@ class Endpoint(GraphQL[RequestContext, None]):
             return await super().__call__(scope, receive, send)
         try:
             request = Request(scope, bounded(scope, receive, settings().limit_request_bytes, "A GraphQL request"))
+            # Before the token is checked, so that a request which is held open can't outlast it.
+            await request.body()
             response = await self.run(request)
         except ClientDisconnect:
             return None

@@ -46,7 +46,7 @@ class Guard(FieldExtension):
             field.directives = [*field.directives, Requires(permission=self.permission)]
 
     async def check(self, info: Info) -> None:
-        if info.context.stale:
+        if info.context.stale and info.path.prev is None:
             await info.context.identify()
         if not info.context.actor.may_somewhere(self.permission):
             raise forbidden(f"{info.field_name} takes {WHO_HOLDS[self.permission]}.")
@@ -72,6 +72,8 @@ class MutationGuard(Guard):
             result = await next_(source, info, **arguments)
         except Refusal as refusal:
             return Outcome(user_errors=[refusal])
+        if self.permission is Permission.ADMINISTER:
+            await info.context.catch_up()
         return result if isinstance(result, Outcome) else Outcome(result)
 
 

@@ -44,9 +44,10 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            actor = await _agent(Request(scope))
             # Read here, because the SDK would report a refusal raised while it reads as its own failure.
             body = await Request(scope, bounded(scope, receive, settings().limit_request_bytes, "A request")).body()
+            # Afterwards, so that a request which is held open can't outlast its token.
+            actor = await _agent(Request(scope))
         except ClientDisconnect:
             return
         except Exception as error:

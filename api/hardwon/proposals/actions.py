@@ -7,7 +7,7 @@ from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import text
 from hardwon.core.clock import now
 from hardwon.core.errors import ErrorCode, Refusal, forbidden, invalid, not_found
-from hardwon.core.kinds import ProposalState, ScopeKind
+from hardwon.core.kinds import EntryState, ProposalState, ScopeKind
 from hardwon.core.transactions import action, transaction
 from hardwon.entries import policy
 from hardwon.entries.actions.change import archive_entry, update_entry
@@ -15,11 +15,14 @@ from hardwon.entries.actions.create import create_entry, source
 from hardwon.entries.drafts import Changes, Draft, fingerprint
 from hardwon.entries.models import Entry
 from hardwon.entries.places import Place, Target, find_place
-from hardwon.entries.queries import precedents
+from hardwon.entries.queries import get_entry, precedents, revisions
 from hardwon.journal.actions import audit_refusals, record
 from hardwon.journal.models import AuditAction
 from hardwon.proposals import queries
 from hardwon.proposals.models import Proposal, ProposalKind
+
+# What a proposed change was weighed against, and what it would overwrite.
+_SAID = ("scope_id", "type", "title", "description", "body", "triggers", "evidence", "anchors")
 
 
 @audit_refusals
@@ -97,15 +100,29 @@ async def accept_proposal(actor: Actor, id: str, changes: Changes | None = None)
     edits = changes.given() if changes else {}
     draft = Draft.of(proposal)
     if proposal.entry_id is None:
+        taken = Entry.filter(scope_id=proposal.scope_id, state=EntryState.ACTIVE, name=proposal.name)
+        # A name can't be edited here, so a new title is the way around one that has been taken meanwhile.
+        if edits.get("title", draft.title) != draft.title and await taken.exists():
+            draft = replace(draft, name=None)
         entry = await create_entry(actor, replace(draft, **edits), Target(proposal.scope, proposal.scope_id))
     elif proposal.kind is ProposalKind.UPDATE:
         wanted = Changes(**{**draft.given(), "upfront": None, "permanent": None, **edits})
-        entry = await update_entry(actor, proposal.entry_id, proposal.entry_version, wanted, proposal.reason)
+        entry = await update_entry(
+            actor, proposal.entry_id, await _base_version(actor, proposal), wanted, proposal.reason
+        )
     else:
-        entry = await archive_entry(actor, proposal.entry_id, proposal.entry_version, proposal.reason)
+        entry = await archive_entry(actor, proposal.entry_id, await _base_version(actor, proposal), proposal.reason)
     proposal.entry_id = entry.id
     await _decide(actor, proposal, ProposalState.ACCEPTED)
     return entry
+
+
+async def _base_version(actor: Actor, proposal: Proposal) -> int:
+    """The entry's version, if only marks and flags have changed since the proposer read it; else theirs."""
+    entry = await get_entry(actor, proposal.entry_id or "")
+    read = (entry.id, proposal.entry_version)
+    then = (await revisions([read]))[read].snapshot
+    return entry.version if all(then[name] == getattr(entry, name) for name in _SAID) else proposal.entry_version
 
 
 @action

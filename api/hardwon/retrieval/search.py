@@ -46,7 +46,8 @@ async def search_list(actor: Actor, query: str, first: int, **filters: Any) -> l
     listed = queries.entries(actor, **filters)
     index = await indexes().fresh(actor.organisation_id, actor.seq)
     question = await ask(query, typing=True)
-    mask = readable_rows(actor, index, Trait[filters.get("state") or EntryState.ACTIVE], filters.get("project_id"))
+    state = Trait[filters.get("state") or EntryState.ACTIVE]
+    mask = readable_rows(actor, index, state, filters.get("project_id"), shared=bool(filters.get("with_shared")))
     ranked = rank(index, question, mask, 2 * first)
     # By `seq`, with which the list's indexes end. Given many ids, SQLite reads the whole organisation instead.
     kept = await _ids(listed.filter(seq__in=[each.seq for each in ranked]))
@@ -72,11 +73,15 @@ async def ask(text: str, *, typing: bool = False) -> Question:
     return Question(terms(text), await embedder.of_query(meaning, text) if meaning else None, meaning, unfinished)
 
 
-def readable_rows(actor: Actor, index: Index, state: Trait, only_project: str | None = None) -> Mask:
-    """The rows of every scope that the caller can open."""
+def readable_rows(
+    actor: Actor, index: Index, state: Trait, only_project: str | None = None, *, shared: bool = False
+) -> Mask:
+    """The rows of every scope that the caller can open, or of one project's and, with `shared`, those of none."""
     if actor.is_ai:
         return index.within(Context.of(actor).scope_ids, state)
-    projects = {None, *actor.projects} if only_project is None else actor.projects.keys() & {only_project}
+    projects = {None, *actor.projects}
+    if only_project is not None:
+        projects &= {only_project, None} if shared else {only_project}
     # A scope in a project that is not the project itself is a task's.
     open_to = (
         id

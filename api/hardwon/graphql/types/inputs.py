@@ -1,4 +1,4 @@
-"""Inputs that describe entries, scopes and contexts."""
+"""Inputs that describe entries and scopes."""
 
 from datetime import datetime
 
@@ -20,13 +20,6 @@ class ScopeInput:
 
     def target(self) -> Target:
         return Target(self.kind, self.id)
-
-
-@strawberry.input(description="The scopes to read from, beside the organisation. A run's context is its token's.")
-class ContextInput:
-    project_id: ID | None = optional("The project. Left out, the one in X-Hardwon-Project.")
-    space_ids: list[ID] | None = optional("The spaces. Left out, those in X-Hardwon-Spaces.")
-    task_id: ID | None = optional("The task, for those who may see it.")
 
 
 @strawberry.input(description="What calls an entry up in full.")

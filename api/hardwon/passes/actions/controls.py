@@ -26,9 +26,11 @@ async def update_now(actor: Actor, project_id: str) -> Pass | None:
     require_switches_on()
     if live := await queries.live_pass(project_id):
         return live
-    left = Boundary.filter(project_id=project_id, kind=BoundaryKind.MANUAL, state=BoundaryState.UNFINISHED)
-    if not await left.update(state=BoundaryState.WAITING):
+    left = Boundary.filter(project_id=project_id, state=BoundaryState.UNFINISHED)
+    if not await left.filter(kind=BoundaryKind.MANUAL).exists():
         await new_boundary(project_id, BoundaryKind.MANUAL)
+    # Waiting, so that those which one pass can't hold get the next.
+    await left.update(state=BoundaryState.WAITING)
     return await start_if_due(project_id, actor)
 
 

@@ -104,7 +104,8 @@ async def finish(
             boundary.failures += tried and state is not PassState.CANCELLED
             boundary.state = BoundaryState.STUCK if boundary.failures >= FAILURES_ALLOWED else BoundaryState.UNFINISHED
             await boundary.save()
-    await close_scopes(boundaries, stored.id)
+    if not stored.preview:
+        await close_scopes(boundaries, stored.id)
     actor = actor or await system_actor(stored.organisation_id)
     summary = f"A pass ended as {state.lower()}"
     await record(actor, AuditAction.PASS_FINISHED, summary, project_id=stored.project_id, pass_id=stored.id)

@@ -10,7 +10,7 @@ from hardwon.accounts.models import Token
 from hardwon.core import text
 from hardwon.core.clock import now
 from hardwon.core.kinds import TaskOutcome
-from hardwon.core.transactions import action, transact, transaction
+from hardwon.core.transactions import action, transaction
 from hardwon.entries.actions.change import close_task_scope
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
@@ -44,7 +44,7 @@ async def open_task(
     if branch:
         details["branch"] = text.label(branch, "branch", TITLE_LIMIT)
     key = text.label(key, "key", TITLE_LIMIT)
-    return await transact(actor.organisation_id, lambda: open_checked(actor, project_id, key, details))
+    return await open_checked(actor, project_id, key, details)
 
 
 def branch_key(branch: str) -> str:
@@ -63,8 +63,9 @@ async def task_of_branch(actor: Actor, project_id: str, branch: str) -> Task:
     return await open_checked(actor, project_id, branch_key(branch), {"title": f"Work on {branch}", "branch": branch})
 
 
+@action
 async def open_checked(actor: Actor, project_id: str, key: str, details: dict[str, str]) -> Task:
-    """Within a transaction, for a caller that has checked the permission and the text."""
+    """For a caller that has checked the permission and the text."""
     task = await Task.get_or_none(project_id=project_id, key=key)
     verb = "Opened" if task is None else "Reopened" if task.outcome else None
     if task is None:
@@ -84,9 +85,10 @@ async def open_checked(actor: Actor, project_id: str, key: str, details: dict[st
 async def end_task(actor: Actor, id: str, outcome: TaskOutcome, reason: str | None = None) -> Task:
     """Records the boundary and ends the task's runs. Ending it again changes nothing."""
     reason = await masked(reason, "reason", END_REASON_LIMIT, required=False) if reason else None
-    return await transact(actor.organisation_id, lambda: _end(actor, id, outcome, reason))
+    return await _end(actor, id, outcome, reason)
 
 
+@action
 async def _end(actor: Actor, id: str, outcome: TaskOutcome, reason: str | None) -> Task:
     task = await queries.get_task(actor, id)
     actor.require(Permission.OPERATE, task.project_id)

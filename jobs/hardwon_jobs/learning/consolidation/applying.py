@@ -117,6 +117,8 @@ class Applier:
         # The others go first, since the new text may be word for word one of theirs.
         for entry in absorbed:
             waits = held and f"Accept the proposed text of {keeper.name} first."
+            if entry.upfront and not keeper.upfront:
+                waits = waits or f"A person put it upfront, and {keeper.name} is not."
             await self._retire(entry, _reason(step, f"Merged into {keeper.name}."), waits, AuditAction.ENTRY_MERGED)
         await self._revise(keeper, changes, reason, held)
         self.ledger.relied_on.add(keeper.id)
@@ -232,7 +234,8 @@ class Applier:
         if other.id == entry.id:
             raise invalid("An entry is no proof against itself.")
         stored = await Entry.get(id=other.id)
-        if not stored.is_active or (stored.version >= other.version and digest(stored) != digest(other)):
+        reworded = stored.version >= other.version and digest(stored) != digest(other)
+        if not stored.is_active or stored.scope_id != other.scope_id or reworded:
             raise invalid(f"{other.name} has changed since the model read it.")
         return other
 

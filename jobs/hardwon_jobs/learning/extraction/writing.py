@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 
 from hardwon.accounts.actor import Actor
 from hardwon.core.errors import ErrorCode, Refusal
-from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ProposalState, ScopeKind, Speaker
+from hardwon.core.kinds import AuthorKind, EntryType, ProposalState, ScopeKind, Speaker
 from hardwon.core.text import REASON_LIMIT
+from hardwon.entries.actions.bulk import free_name
 from hardwon.entries.actions.change import flag_entry, move_entry, update_entry
 from hardwon.entries.actions.create import create_entry
 from hardwon.entries.drafts import Changes, Draft
 from hardwon.entries.models import Entry, Written
-from hardwon.entries.places import Target
+from hardwon.entries.places import Place, Target
 from hardwon.entries.policy import rejected_before
 from hardwon.proposals.actions import propose_change, propose_entry
 from hardwon.retrieval.similar import near
@@ -113,7 +113,9 @@ class Writer:
     async def _add(self, draft: Draft, doubt: str | None) -> None:
         async def add() -> None:
             why = self._doubt(draft, doubt)
-            named = replace(draft, name=await self._free_name(draft))
+            # Two entries with one title may say different things. Whether they do is for consolidation to judge.
+            project = Place(ScopeKind.PROJECT, self.session.project.id)
+            named = replace(draft, name=await free_name(self.actor, draft, project))
             if why is None:
                 await create_entry(self.actor, named, _PROJECT)
             elif not any(_restates(draft, each) for each in self.waiting):
@@ -128,15 +130,6 @@ class Writer:
             if _agrees(draft, earlier):
                 raise rejected_before(surroundings.reason_against(earlier))
         return doubt or (f"It is close to “{against[0].title}”, which a person turned down." if against else None)
-
-    async def _free_name(self, draft: Draft) -> str:
-        """Two entries with one title may say different things. Whether they do is for consolidation to judge."""
-        stem, name = draft.slug[: settings().limit_name - 4], draft.slug
-        for number in count(2):
-            if not await Entry.exists(scope_id=self.actor.project_id, state=EntryState.ACTIVE, name=name):
-                break
-            name = f"{stem}-{number}"
-        return name
 
 
 def _alike(words: set[str], other: set[str]) -> bool:
