@@ -1,6 +1,8 @@
 """What a server and a worker both need around them: storage, transport, and the chores that keep passes moving."""
 
 import asyncio
+import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -31,6 +33,10 @@ async def storage() -> AsyncIterator[None]:
 @asynccontextmanager
 async def running() -> AsyncIterator[None]:
     """Servers sweep too, so that a pass whose only worker died is still ended."""
+    # What is imported stays for good, and going through it again is most of a full collection's pause.
+    gc.freeze()
+    # A request that waits on a thread needs the interpreter several times, and by default waits 5 ms for each.
+    sys.setswitchinterval(0.0005)
     period = min(settings().pass_lease_seconds / 4, _SWEEP_SECONDS)
     async with (
         storage(),

@@ -15,6 +15,8 @@ def main() -> None:
         answer_hook()
         os._exit(0)
     else:
+        # Imports and requests make many objects and little garbage, so the default of 700 collects mostly in vain.
+        gc.set_threshold(20_000)
         from hardwon.cli.app import app
 
         app(prog_name="hardwon")

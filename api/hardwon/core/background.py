@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -14,6 +15,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _running: set[asyncio.Task[Any]] = set()
+_SLICE_SECONDS = 0.0003
+_resumed = 0.0
 
 
 def _start(work: Coroutine[Any, Any, T], context: contextvars.Context | None = None) -> asyncio.Task[T]:
@@ -46,6 +49,14 @@ async def repeat(work: Callable[[], Awaitable[object]], seconds: float) -> None:
     while True:
         await logging_failure(work())
         await asyncio.sleep(seconds)
+
+
+async def give_way() -> None:
+    """For each step of a long loop. A request takes several turns of the event loop, and waits a slice for each."""
+    global _resumed
+    if time.perf_counter() - _resumed > _SLICE_SECONDS:
+        await asyncio.sleep(0)
+        _resumed = time.perf_counter()
 
 
 async def drain() -> None:

@@ -1,12 +1,12 @@
 """Imports items: creates what is new, updates what its file changed, and proposes what an agent wrote."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import auto
 
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import sql, text
+from hardwon.core.background import give_way
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Kind
 from hardwon.core.transactions import action, attempt
@@ -87,6 +87,7 @@ class _Import:
         results: dict[int, Result] = {}
         arrivals: dict[int, Arrival] = {}
         for index, item in enumerate(items):
+            await give_way()
             try:
                 if item.review_reason:
                     text.label(item.review_reason, "reviewReason", text.REASON_LIMIT)
@@ -99,6 +100,7 @@ class _Import:
         # Updates go first, because one can give up the very text that a new section now has.
         new, memories = {}, {}
         for index, arrival in arrivals.items():
+            await give_way()
             entry = self._entry_of(arrival)
             try:
                 if result := self._settled(arrival, entry):
@@ -164,7 +166,6 @@ class _Import:
         changes, contested = matching.merge(arrival, entry)
         kept = f"The edit made in Hardwon to its {' and '.join(contested)} stays." if contested else None
         if changes.given():
-            await asyncio.sleep(0)
             entry = await update_entry(self.actor, entry.id, entry.version, changes, _from(arrival))
         elif kept:
             return Result(ImportOutcome.SKIPPED, kept, ErrorCode.VERSION_CONFLICT)
@@ -178,6 +179,7 @@ class _Import:
         wanted = [Wanted(arrival.draft, target, _from(arrival)) for arrival in arrivals]
         results = []
         for arrival, made in zip(arrivals, await create_entries(self.actor, wanted, number_names=True), strict=True):
+            await give_way()
             if isinstance(made, Refusal):
                 results.append(_skipped(made))
                 continue
@@ -203,7 +205,7 @@ class _Import:
                 raise invalid(f"The entry {entry.name} says this already.")
             return await propose_change(self.actor, entry, changes, reason)
 
-        await asyncio.sleep(0)
+        await give_way()
         try:
             proposal = await attempt(file)
         except Refusal as refusal:

@@ -1,8 +1,5 @@
 """Reads entries from the database into an index, giving other requests their turn meanwhile."""
 
-import asyncio
-import time
-from collections.abc import AsyncIterator, Iterable
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -10,11 +7,11 @@ from typing import Any
 import orjson
 
 from hardwon.core import sql
+from hardwon.core.background import give_way
 from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType
 from hardwon.retrieval.index import Document, Index, Trait
 
 _STEP = 500
-_SLICE_SECONDS = 0.002
 # The words of this many changes are indexed at once, which saves reading them again.
 _FEW = 10
 _ENTRIES = (
@@ -32,33 +29,25 @@ async def catch_up(index: Index, organisation_id: str, seq: int) -> None:
         # The last has no end, since an entry that is changed meanwhile moves there.
         end = index.seq + _STEP if index.seq + _STEP < seq else _NO_END
         changes = await sql.rows(_CHANGES, organisation_id, index.seq, end)
-        async for entry in _documents(changes):
-            index.put(entry)
+        for change in changes:
+            index.put(entry := _document(*change))
             index.seq = entry.seq
             if len(changes) <= _FEW:
                 index.put_words(entry)
+            await give_way()
         if end == _NO_END and len(changes) < _STEP:
             index.seq = max(index.seq, seq)
             return
         if end != _NO_END:
             index.seq = end
-        await asyncio.sleep(0)
+        await give_way()
 
 
 async def read_words(index: Index) -> None:
     while ids := [index.ids[row] for row in islice(index.wordless, _STEP)]:
-        async for entry in _documents(await sql.rows(_ENTRIES + sql.among("id", ids), *ids)):
-            index.put_words(entry)
-        await asyncio.sleep(0)
-
-
-async def _documents(rows: Iterable[Any]) -> AsyncIterator[Document]:
-    since = time.perf_counter()
-    for row in rows:
-        yield _document(*row)
-        if time.perf_counter() - since > _SLICE_SECONDS:
-            await asyncio.sleep(0)
-            since = time.perf_counter()
+        for row in await sql.rows(_ENTRIES + sql.among("id", ids), *ids):
+            index.put_words(_document(*row))
+            await give_way()
 
 
 def _document(*row: Any) -> Document:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from hardwon.core.kinds import MaterialKind
 from hardwon.secrets import warm_up
-from hardwon.work.transcripts import dump_turns, load_turns, read_transcript
+from hardwon.work.transcripts import load_turns, read_transcript, stored_lines
 from hardwon_jobs.learning.digest import Source, digest, excerpts_of
 from tests.benchmarks.speed import corpus
 from tests.support.samples import SAMPLES
@@ -52,7 +52,7 @@ def _condense(path):
     warm_up()
     before, start = _megabytes("VmRSS"), time.process_time()
     with path.open("rb") as file:
-        stored = dump_turns(read_transcript(file).turns)
+        stored = "\n".join(stored_lines(read_transcript(file)))
     digest(excerpts_of([Source(MaterialKind.TRANSCRIPT, "", load_turns(stored))]), budget=150_000, room=40_000)
     return (time.process_time() - start) * 1000, _megabytes("VmHWM") - before
 

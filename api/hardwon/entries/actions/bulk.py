@@ -1,11 +1,11 @@
 """Writes many new entries for a person: the same policy as for one, in a few statements."""
 
-import asyncio
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql, text
+from hardwon.core.background import give_way
 from hardwon.core.errors import Refusal, forbidden, over_limit
 from hardwon.core.transactions import action, transaction
 from hardwon.entries import policy, queries
@@ -19,7 +19,7 @@ from hardwon.settings import settings
 
 BATCH_LIMIT = 1_000
 # Reads get a turn after each step, so a step's length is how long one can wait.
-_STEP = 50
+_STEP = 10
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ async def create_entries(
         except Refusal as refusal:
             results[index] = refusal
             await audit_refusal(actor, refusal)
-        if index % _STEP == 0:
-            await asyncio.sleep(0)
+        await give_way()
 
     known = await _Known.about(actor, [draft for draft, _ in permitted.values()])
     new = []
@@ -70,8 +69,8 @@ async def create_entries(
             new.append((entry, wanted[index].reason))
         if len(new) == _STEP:
             await save_new(actor, new)
-            await asyncio.sleep(0)
             new = []
+        await give_way()
     await save_new(actor, new)
     return [results[index] for index in range(len(wanted))]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.accounts.actor import Actor
+from hardwon.core.background import give_way
 from hardwon.core.clock import now
 from hardwon.core.errors import over_limit
 from hardwon.core.kinds import ScopeKind
@@ -29,8 +30,11 @@ async def save_version(actor: Actor, entry: Entry, what: AuditAction, reason: st
 async def save_new(actor: Actor, entries: Sequence[tuple[Entry, str | None]]) -> None:
     """Many first versions, each with its reason, in three statements."""
     steps = [_advance(actor, entry, AuditAction.ENTRY_CREATED, reason) for entry, reason in entries]
+    await give_way()
     await Entry.bulk_create([entry for entry, _ in entries])
+    await give_way()
     await AuditEvent.bulk_create([change for change, _ in steps])
+    await give_way()
     await Revision.bulk_create([revision for _, revision in steps])
 
 

@@ -19,7 +19,7 @@ from hardwon.settings import settings
 from hardwon.work import queries
 from hardwon.work.actions.tasks import masked
 from hardwon.work.models import Audit, Material, Task
-from hardwon.work.transcripts import dump_turns, read_transcript
+from hardwon.work.transcripts import read_transcript, stored_lines
 
 # Who is taken to have said it, when the sender doesn't say.
 _SPEAKERS = {
@@ -74,26 +74,26 @@ async def add_transcript(
     return await _store_turns(actor, work, format, lines, digests, speaker)
 
 
-def _read(file: BinaryIO) -> tuple[str, list[str], list[str]]:
+def _read(file: BinaryIO) -> tuple[str, list[str], list[bytes]]:
     """The format, each turn in its stored form, and for each turn a digest of the session up to it."""
     transcript = read_transcript(file)
-    lines = [text.storable(dump_turns([turn])).rstrip("\n") for turn in transcript.turns]
+    lines = stored_lines(transcript)
     running, digests = hashlib.sha256(), []
     for line in lines:
         running.update(line.encode())
-        digests.append(running.hexdigest())
+        digests.append(running.digest())
     return transcript.format, lines, digests
 
 
 @action
 async def _store_turns(
-    actor: Actor, work: Task | Audit, format: str, lines: list[str], digests: list[str], speaker: Speaker | None
+    actor: Actor, work: Task | Audit, format: str, lines: list[str], digests: list[bytes], speaker: Speaker | None
 ) -> Material | None:
     earlier = await Material.filter(**_owner(work), turns__range=(1, len(lines))).values_list("turns", "digest")
-    stored = max((turns for turns, digest in earlier if digests[turns - 1] == digest), default=0)
+    stored = max((turns for turns, digest in earlier if digests[turns - 1].hex() == digest), default=0)
     if stored == len(lines):
         return None
-    columns: dict[str, Any] = {"format": format, "turns": len(lines), "digest": digests[-1]}
+    columns: dict[str, Any] = {"format": format, "turns": len(lines), "digest": digests[-1].hex()}
     columns["text"] = "\n".join(lines[stored:])
     return await store_material(actor, work, kind=MaterialKind.TRANSCRIPT, speaker=speaker, **columns)
 

@@ -2,7 +2,7 @@
 
 from hardwon.work.transcripts.condensing import shorten, without_briefings
 from hardwon.work.transcripts.reading import check_transcript, read_transcript
-from hardwon.work.transcripts.turns import Transcript, Turn, dump_transcript, dump_turns, load_turns
+from hardwon.work.transcripts.turns import Transcript, Turn, dump_transcript, dump_turns, load_turns, stored_lines
 
 __all__ = [
     "Transcript",
@@ -13,5 +13,6 @@ __all__ = [
     "load_turns",
     "read_transcript",
     "shorten",
+    "stored_lines",
     "without_briefings",
 ]

@@ -60,9 +60,9 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
 def _ranked(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Iterator[tuple[Rank, Excerpt]]:
     """Drops repeats, and demotes what differs from earlier text only in its numbers."""
     said: Counter[tuple[Speaker, bool, str]] = Counter()
-    patterns: Counter[tuple[Speaker, str]] = Counter()
+    patterns: Counter[int] = Counter()
     for excerpt in excerpts:
-        pattern = excerpt.speaker, _DIGITS.sub("", excerpt.text)
+        pattern = hash((excerpt.speaker, _DIGITS.sub("", excerpt.text)))  # or all the text would be held twice
         text = excerpt.speaker, excerpt.from_assistant, excerpt.text
         said[text] += 1
         patterns[pattern] += 1
