@@ -1,4 +1,4 @@
-// Times the entry list. Work is the page's main thread's CPU time, which other programs don't disturb.
+// Times the entry list, for scripts/benchmark. Work is the page's main thread's CPU time, which other programs don't disturb.
 import { expect, test } from "./support/test";
 
 const STEPS = 200;
@@ -12,15 +12,26 @@ for (const size of [100, 10_000])
     const worked = async () =>
       1000 *
       ((await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration")?.value ?? 0);
-    const figures: Record<string, string> = {};
     async function measure(name: string, steps: number, work: () => Promise<unknown>) {
       const [cpu, wall] = [await worked(), performance.now()];
       await work();
-      const each = (total: number) => (total / steps).toFixed(1);
-      figures[name] = `${each((await worked()) - cpu)} ms of work, ${each(performance.now() - wall)} ms in all`;
+      const figures = { "in all": performance.now() - wall, work: (await worked()) - cpu };
+      for (const [kind, total] of Object.entries(figures))
+        console.log("figure", JSON.stringify([`${name}: ${kind}`, size, total / steps]));
     }
 
     const list = page.getByRole("list", { name: "Entries" });
+    await measure("Open the list, with an empty cache", 1, async () => {
+      await page.goto(scene.at("/entries"));
+      await expect(list).toBeVisible();
+    });
+    await measure("Search, until the hit is first", 1, async () => {
+      await page.getByLabel("Search entries").fill("Finding 37");
+      await list.evaluate(async (rows) => {
+        const list = () => document.querySelector(`[aria-label="${rows.ariaLabel}"]`);
+        while (!list()?.firstElementChild?.textContent?.includes("Finding 37")) await new Promise(requestAnimationFrame);
+      });
+    });
     await page.goto(scene.at("/entries"));
     await expect(list).toBeVisible();
     await measure("Load every page", 1, () =>
@@ -50,5 +61,4 @@ for (const size of [100, 10_000])
         timeout: 120_000,
       });
     });
-    console.table(figures);
   });

@@ -12,7 +12,7 @@ from tests.support.retrieval import embedded
 from tests.support.team import unique
 from tests.support.transcripts import long_session
 
-EVENTS = "nodes { id action summary createdAt entry { name } } pageInfo { endCursor }"
+EVENTS = "nodes { id action summary at entry { name } } pageInfo { endCursor }"
 ROWS = "totalCount nodes { id type title description updatedAt scope { kind } author { kind person { name } } }"
 # A run may change 50 entries.
 RUN_WRITES = 45
