@@ -13,7 +13,7 @@ import psutil
 
 from hardwon.http.observer import Observer
 from hardwon.settings import settings
-from tests.benchmarks.retrieval import entry
+from tests.benchmarks.short_entries import entry
 from tests.benchmarks.tables import print_by_size
 from tests.support.deployment import Deployment
 from tests.support.retrieval import fill

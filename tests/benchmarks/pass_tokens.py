@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.benchmarks.retrieval import entry
+from tests.benchmarks.short_entries import entry
 from tests.support.bases import KINDS, tokens_for_one_task
 from tests.support.deployment import Deployment
 from tests.support.git import Repository

@@ -6,7 +6,18 @@ import sys
 import time
 from pathlib import Path
 
-from tests.benchmarks.speed import admin, commands, load, over_graphql, over_mcp, passes, peers, transcripts, transfer
+from tests.benchmarks.speed import (
+    admin,
+    commands,
+    forges,
+    load,
+    over_graphql,
+    over_mcp,
+    passes,
+    peers,
+    transcripts,
+    transfer,
+)
 from tests.benchmarks.speed.base import DATABASES, new_base
 from tests.benchmarks.speed.figures import Figures
 from tests.benchmarks.speed.targets import verdicts
@@ -18,7 +29,8 @@ AT_EACH_SIZE = {
     "cli": ("CLI", commands.commands),
     "passes": ("Passes", passes.measure),
 }
-PARTS = [*AT_EACH_SIZE, "load", "transfer", "anchors", "transcripts", "admin", *peers.PEERS]
+AT_ANY_SIZE = {"forges": ("Forges", forges.measure), "anchors": ("Anchors", passes.anchors)}
+PARTS = [*AT_EACH_SIZE, "load", "transfer", *AT_ANY_SIZE, "transcripts", "admin", *peers.PEERS]
 SIZES = [100, 1000, 10_000, 100_000]
 # The size that is there for the peers' sake, and the one at which load is measured.
 COMPARED, USUAL = 1000, 10_000
@@ -65,9 +77,10 @@ def apart(figures, database, parts, sizes):
             for size in sorted({sizes[0], sizes[-1]}):
                 with figures.taking("Import and export", system, size) as note:
                     transfer.measure(base, note, size)
-    if "anchors" in parts:
-        with figures.taking("Anchors", system) as note, new_base(database) as base:
-            passes.anchors(base, note)
+    for part, (title, measure) in AT_ANY_SIZE.items():
+        if part in parts:
+            with figures.taking(title, system) as note, new_base(database) as base:
+                measure(base, note)
 
 
 def main():
