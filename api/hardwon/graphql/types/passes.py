@@ -116,7 +116,7 @@ class Notification:
     created_at: datetime = doc("When the pass ended.")
     read: bool = derived(
         "Whether the caller has read it. Always false for a caller who is no person.",
-        lambda each, info: loaders.read.load((id, each.seq)) if (id := info.context.actor.person_id) else False,
+        lambda each, info: loaders.read.load((me, each.seq)) if (me := info.context.actor.person_id) else False,
     )
     pass_: Pass = derived("The pass.", lambda notification, _: loaders.passes.load(notification.pass_id), name="pass")
 
