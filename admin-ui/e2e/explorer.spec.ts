@@ -4,6 +4,11 @@ import { expect, expectAccessible, test } from "./support/test";
 
 const box = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
 
+async function typeOver(page: Page, name: string, text: string) {
+  await box(page, name).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}
+
 test("it completes, checks and runs a query, and keeps it over a reload", async ({ page }) => {
   await page.goto("/explorer");
   await expect(page.getByRole("region", { name: "Schema" })).toBeVisible();
@@ -26,18 +31,22 @@ test("it completes, checks and runs a query, and keeps it over a reload", async 
 
 test("it runs the operation at the cursor with its variables, and follows a subscription", async ({ page, scene }) => {
   await page.goto("/explorer");
-  await box(page, "Operation").fill(
+  await typeOver(
+    page,
+    "Operation",
     "query One { viewer { kind } }\nmutation Two($id: ID!) { passStart(projectId: $id) { pass { project { key } } } }",
   );
-  await box(page, "Variables").fill("[1");
+  await typeOver(page, "Variables", "[1");
   await page.getByRole("button", { name: "Run mutation" }).click();
   await expect(page.getByRole("alert")).toContainText("one JSON object");
-  await box(page, "Variables").fill(JSON.stringify({ id: scene.project.id }));
+  await typeOver(page, "Variables", JSON.stringify({ id: scene.project.id }));
   await page.getByRole("button", { name: "Run mutation" }).click();
   await expect(box(page, "Response")).toContainText(scene.project.key);
   await scene.settled();
 
-  await box(page, "Operation").fill(
+  await typeOver(
+    page,
+    "Operation",
     'subscription ($id: ID) { passNotifications(projectId: $id, after: "0") { pass { state } } }',
   );
   await page.getByRole("button", { name: "Run subscription" }).click();

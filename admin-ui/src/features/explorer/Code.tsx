@@ -48,13 +48,9 @@ const theme = EditorView.theme({
 // Left to type over a selection, Chrome would carry its colours over in a style attribute.
 const typeOver = EditorView.domEventHandlers({
   beforeinput(event, view) {
-    const [range] = event.getTargetRanges();
-    const insert = event.inputType === "insertText" && event.data;
-    if (!insert || !range || range.collapsed || view.state.readOnly) return false;
-    const from = view.posAtDOM(range.startContainer, range.startOffset);
-    const to = view.posAtDOM(range.endContainer, range.endOffset);
-    const changes = view.state.changes({ from, to, insert });
-    view.dispatch({ changes, selection: { anchor: changes.mapPos(to, 1) }, userEvent: "input.type" });
+    const text = event.inputType === "insertText" && event.data;
+    if (!text || view.state.selection.main.empty || view.state.readOnly) return false;
+    view.dispatch(view.state.replaceSelection(text), { userEvent: "input.type" });
     return true;
   },
 });

@@ -10,9 +10,11 @@ import classes from "./usage.module.css";
 
 type Cost = Pick<SumFragment, "inputTokens" | "outputTokens" | "price">;
 
-/** Tokens at a price that nobody knows are not free. */
-export const priceOf = ({ price, inputTokens, outputTokens }: Cost) =>
-  price === null && inputTokens + outputTokens > 0 ? "Unknown" : dollars(price ?? 0);
+/** In whole cents, so that a column lines up. Tokens at a price that nobody knows are not free. */
+export function priceOf({ price, inputTokens, outputTokens }: Cost) {
+  if (price === null) return inputTokens + outputTokens > 0 ? "Unknown" : dollars(0);
+  return price > 0 && price < 0.005 ? `< ${dollars(0.01)}` : dollars(Math.round(100 * price) / 100);
+}
 
 const costHeadings = ["Input", "Output", "Price"].map((name) => (
   <Table.Th key={name} data-number>
