@@ -26,9 +26,14 @@ _BEAT_SECONDS = 2
 async def run_pass(context: dict[Any, Any]) -> None:
     """Runs one pass, of the organisation whose turn it is."""
     async with context["places"]:
-        while not shutdown.asked.is_set() and (organisation_id := await turns.next_organisation()):
-            if run := await leases.claim(await system_actor(organisation_id)):
-                return await _run(run)
+        # Whatever a failure leaves queued or running, the sweeper finds.
+        await background.logging_failure(_run_next())
+
+
+async def _run_next() -> None:
+    while not shutdown.asked.is_set() and (organisation_id := await turns.next_organisation()):
+        if run := await leases.claim(await system_actor(organisation_id)):
+            return await _run(run)
     return None
 
 
@@ -56,8 +61,7 @@ async def _run(run: Pass) -> None:
         state, error = PassState.FAILED, f"An unexpected {type(failure).__name__}. The worker's log has the cause."
     finally:
         await background.cancel(tasks)
-        # If this fails, the lease runs out and the sweeper ends the pass.
-        await background.logging_failure(leases.conclude(run, state, error, tried=tried))
+        await leases.conclude(run, state, error, tried=tried)
 
 
 async def _keep_lease(session: Session) -> None:

@@ -70,7 +70,7 @@ class Traffic:
             except (Refused, httpx.TransportError) as failure:
                 self.failures[getattr(failure, "code", "no answer")] += 1
                 own = None
-            except AssertionError:
+            except (AssertionError, ValueError):
                 self.failures["INTERNAL"] += 1
 
     def _note(self, entry):

@@ -24,6 +24,8 @@ FAILURES = (
     DBConnectionError,
     sqlite3.OperationalError,
     asyncpg.InterfaceError,
+    # From an idle connection on which PostgreSQL has said goodbye, and which has not closed yet.
+    asyncpg.InternalClientError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,

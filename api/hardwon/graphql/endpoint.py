@@ -7,6 +7,7 @@ import orjson
 from cross_web import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import StreamingResponse
+from starlette.status import WS_1013_TRY_AGAIN_LATER
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
@@ -16,11 +17,12 @@ from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_
 from strawberry.types import ExecutionResult
 
 from hardwon.core import shutdown
+from hardwon.core.database import FAILURES
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.graphql.context import RequestContext
 from hardwon.graphql.schema import schema
 from hardwon.http.bodies import bounded
-from hardwon.http.errors import error_response
+from hardwon.http.errors import error_response, explain
 from hardwon.settings import settings
 
 
@@ -40,7 +42,12 @@ class Endpoint(GraphQL[RequestContext, None]):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await super().__call__(scope, receive, send)
+            try:
+                return await super().__call__(scope, receive, send)
+            except FAILURES as error:
+                return await send(
+                    {"type": "websocket.close", "code": WS_1013_TRY_AGAIN_LATER, "reason": explain(error)[2]}
+                )
         try:
             request = Request(scope, bounded(scope, receive, settings().limit_request_bytes, "A GraphQL request"))
             # Before the token is checked, so that a request which is held open can't outlast it.

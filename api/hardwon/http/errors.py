@@ -47,4 +47,4 @@ async def _handle(connection: HTTPConnection, error: Exception) -> JSONResponse:
     return error_response(error)
 
 
-HANDLERS = dict.fromkeys((Refusal, Unauthenticated, *FAILURES), _handle)
+HANDLERS = dict.fromkeys((Refusal, Unauthenticated, *FAILURES, Exception), _handle)
