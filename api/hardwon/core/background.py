@@ -27,7 +27,10 @@ def _start(work: Coroutine[Any, Any, T], context: contextvars.Context | None = N
 
 
 async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
-    return await asyncio.shield(_start(work))
+    task = _start(work)
+    # A caller that was cancelled has no use for the outcome, which asyncio would log as a fault if nobody looked.
+    task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+    return await asyncio.shield(task)
 
 
 def spawn(work: Awaitable[object]) -> None:
