@@ -45,7 +45,7 @@ def measure(base, note):
         for name, (caller, request) in _writings(base, person, agent, platform).items():
             note(name, median(caller, request, most=30))
             embedded(team.owner)
-    session = "".join(long_session(1_000_000, ["Never this."])).encode()
+    session = "".join(long_session(1_000_000, [corpus.prose(1)] * 3)).encode()
     upload = median(lambda task: team.platform.upload(task, session).raise_for_status(), team.task, most=5)
     note("upload a 1 MB transcript", upload)
 
