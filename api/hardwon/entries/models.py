@@ -80,12 +80,13 @@ class Entry(Written):
 
     class Meta:
         table = "entry"
+        # The columns after `seq` let a list filter and count without reading rows. Rare values have partial indexes.
         indexes = (
-            ("organisation_id", "seq"),
-            ("project_id", "state", "seq"),
+            ("organisation_id", "seq", "state", "project_id", "type", "scope", "updated_at"),
+            ("project_id", "state", "seq", "organisation_id", "type", "scope", "updated_at"),
             ("scope_id", "state", "seq"),
             ("needs_review", "organisation_id", "state", "seq"),
-            ("name", "organisation_id"),
+            ("name", "organisation_id", "state", "seq"),
             ("fingerprint", "organisation_id"),
         )
 

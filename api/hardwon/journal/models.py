@@ -77,4 +77,11 @@ class AuditEvent(Owned):
 
     class Meta:
         table = "audit_event"
-        indexes = (("organisation_id", "seq"), ("project_id", "seq"), ("entry_id", "seq"))
+        # The columns after `seq` let the log filter without reading rows.
+        indexes = (
+            ("organisation_id", "seq", "project_id", "actor_kind", "created_at"),
+            ("project_id", "seq", "actor_kind", "created_at"),
+            ("entry_id", "seq"),
+            ("action", "organisation_id", "seq"),
+            ("person_id", "organisation_id", "seq"),
+        )

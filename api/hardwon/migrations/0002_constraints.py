@@ -27,7 +27,12 @@ UNIQUE = {
 }
 PARTIAL = {
     "material_still_kept": "material (organisation_id, created_at) WHERE characters > 0",
-    "entries_by_ai": "entry (organisation_id, seq) WHERE author = 'AI'",
+    "entries_by_ai": "entry (organisation_id, state, seq) WHERE author = 'AI'",
+    "entries_of_stage": "entry (stage, organisation_id, state, seq) WHERE stage IS NOT NULL",
+    "upfront_entries": "entry (organisation_id, state, seq) WHERE upfront = TRUE",
+    "permanent_entries": "entry (organisation_id, state, seq) WHERE permanent = TRUE",
+    "archived_entries": "entry (organisation_id, seq) WHERE state = 'ARCHIVED'",
+    "events_of_stage": "audit_event (organisation_id, stage, seq) WHERE stage IS NOT NULL",
     "entries_from_task": "entry (source_task_id, seq) WHERE source_task_id IS NOT NULL",
     "events_of_pass": "audit_event (pass_id, seq) WHERE pass_id IS NOT NULL",
     "events_of_task": "audit_event (task_id, seq) WHERE task_id IS NOT NULL",
