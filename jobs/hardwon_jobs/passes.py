@@ -51,8 +51,8 @@ async def _run(run: Pass) -> None:
         state, error = PassState.CANCELLED, leases.SWITCHED_OFF
     except ModelError as failure:
         state, error = PassState.FAILED, str(failure)
-        # A month whose tokens are spent is no fault of the boundaries, so they don't get stuck over it.
-        tried = run.input_tokens > 0 or not isinstance(failure, TokenCapReached)
+        # Tokens that the month or other boundaries have spent are no fault of those left, so none gets stuck over it.
+        tried = (run.input_tokens > 0 and not session.retired_one) or not isinstance(failure, TokenCapReached)
     except FAILURES as failure:
         log.warning("A pass lost its storage: %r", failure)
         error = "The database was down or a disk was full. The next pass takes its work up."

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.api import refusal
-from tests.support.team import scope
+from tests.support.model import Hold
+from tests.support.team import Team, scope
 from tests.support.tidying import ai_entries, plan
 from tests.support.waiting import until
 
@@ -90,3 +91,26 @@ def test_a_merge_never_takes_away_what_a_person_put_upfront(learning_team, model
     team.update_now()
     assert [entry["id"] for entry in team.owner.entries(upfront=True)] == [upfront["id"]]
     assert [(each["kind"], each["entry"]["id"]) for each in team.proposals()] == [("ARCHIVE", upfront["id"])]
+
+
+def test_boundaries_that_a_pass_had_no_tokens_left_for_have_not_failed(shared, setup, model):
+    team = Team(shared(setup, **model.environment, HARDWON_LIMIT_PASS_TOKENS="6000"))
+    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    for number in range(5):
+        team.add(task := team.task(), f"No, queue {number} needs a dead-letter exchange.")
+        team.end(task)
+    team.owner.mutate("organisationUpdate", input={"passesEnabled": True})
+    boundaries = team.update_now()["boundaries"]
+    assert {(each["state"], each["failures"]) for each in boundaries} == {("DONE", 0), ("UNFINISHED", 0)}
+
+
+def test_a_task_that_is_reopened_while_the_model_answers_still_has_its_entries_moved(learning_team, model):
+    team = learning_team
+    task = team.task()
+    entry = team.run(task).create()
+    model.answer(hold := Hold({"task_entries": [{"name": entry["name"], "move": True}]}))
+    team.end(task, "REJECTED")
+    assert hold.reached.wait(90)
+    team.task(key=task["key"])
+    hold.release.set()
+    assert [(each["kind"], each["entry"]["id"]) for each in team.settle()["changes"]] == [("MOVED", entry["id"])]

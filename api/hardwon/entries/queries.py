@@ -7,6 +7,7 @@ from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
 from hardwon.accounts.actor import Actor
+from hardwon.accounts.queries import in_reach
 from hardwon.core import sql, text
 from hardwon.core.errors import not_found
 from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ProposalState, ScopeKind
@@ -94,9 +95,9 @@ async def newest_in(context: Context, first: int, after: str | None) -> tuple[li
     return found[:first], len(found) > first
 
 
-def history(entry: Entry) -> QuerySet[AuditEvent]:
-    """One event for each version. Its revision has the same id."""
-    return AuditEvent.filter(entry_id=entry.id, version__isnull=False)
+def history(actor: Actor, entry: Entry) -> QuerySet[AuditEvent]:
+    """One event for each version that was made where the caller can see. Its revision has the same id."""
+    return AuditEvent.filter(in_reach(actor), entry_id=entry.id, version__isnull=False)
 
 
 async def revisions(keys: Collection[tuple[str, int]]) -> dict[tuple[str, int], Revision]:

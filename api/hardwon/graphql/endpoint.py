@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 from cross_web import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.status import WS_1013_TRY_AGAIN_LATER
 from starlette.types import Receive, Scope, Send
@@ -53,8 +53,6 @@ class Endpoint(GraphQL[RequestContext, None]):
             # Before the token is checked, so that a request which is held open can't outlast it.
             await request.body()
             response = await self.run(request)
-        except ClientDisconnect:
-            return None
         except HTTPException as error:
             response = error_response(invalid(error.reason))
             response.status_code = error.status_code

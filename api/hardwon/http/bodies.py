@@ -3,7 +3,7 @@
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive, Scope
 
-from hardwon.core.errors import Refusal, over_limit
+from hardwon.core.errors import Refusal, invalid, over_limit
 from hardwon.settings import MEGABYTE
 
 
@@ -20,6 +20,8 @@ def bounded(scope: Scope, receive: Receive, limit: int, what: str) -> Receive:
     async def receive_within_limit() -> Message:
         nonlocal received
         message = await receive()
+        if message["type"] == "http.disconnect":
+            raise invalid(f"{what} was cut short.")
         received += len(message.get("body", b""))
         if received > limit:
             raise too_large(what, limit)

@@ -16,8 +16,7 @@ from hardwon.core.errors import invalid, over_limit
 from hardwon.http.bodies import bounded, too_large
 from hardwon.http.callers import caller
 from hardwon.settings import MEGABYTE, settings
-from hardwon.work.actions.material import add_transcript, check_sender, find_work
-from hardwon.work.actions.tasks import task_of_branch
+from hardwon.work.actions.material import add_transcript, capture_transcript, check_sender, find_work
 from hardwon.work.models import Audit, Material, Task
 
 _GZIP = b"\x1f\x8b"
@@ -41,8 +40,7 @@ async def capture(request: Request) -> JSONResponse:
         raise invalid("Name the project in the header X-Hardwon-Project, and the branch in the parameter `branch`.")
     check_sender(actor, actor.project_id)
     async with _unpacked(request) as file:
-        task = await task_of_branch(actor, actor.project_id, branch)
-        return _answer(task, await add_transcript(actor, task, file))
+        return _answer(*await capture_transcript(actor, actor.project_id, branch, file))
 
 
 def _answer(task: Task | Audit, material: Material | None) -> JSONResponse:

@@ -7,7 +7,7 @@ from contextvars import Context
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
@@ -48,8 +48,6 @@ class McpEndpoint:
             body = await Request(scope, bounded(scope, receive, settings().limit_request_bytes, "A request")).body()
             # Afterwards, so that a request which is held open can't outlast its token.
             actor = await _agent(Request(scope))
-        except ClientDisconnect:
-            return
         except Exception as error:
             await _refusal(error)(scope, receive, send)
             return

@@ -92,6 +92,7 @@ async def _file(
     return proposal
 
 
+@audit_refusals
 @action
 async def accept_proposal(actor: Actor, id: str, changes: Changes | None = None) -> Entry:
     """The person who accepts it makes the change, within their own permissions, and is a new entry's author."""
@@ -131,6 +132,7 @@ async def decline_proposal(actor: Actor, id: str) -> Proposal:
     return await _decide(actor, await _open_proposal(actor, id), ProposalState.DECLINED)
 
 
+@audit_refusals
 @action
 async def dismiss_proposal(actor: Actor, id: str, reason: str | None = None) -> Proposal:
     proposal = await _open_proposal(actor, id)

@@ -30,6 +30,7 @@ class Session:
     run: Pass
     system: Actor
     model: Model | None = None
+    retired_one: bool = False
 
     @property
     def project(self) -> Project:
@@ -67,6 +68,7 @@ class Session:
             await retire(boundary, without_model=self.model is None)
 
         await self.commit(write)
+        self.retired_one = True
 
     async def step(self, actor: Actor, description: str, work: Callable[[], Awaitable[T]]) -> T | Refusal:
         """Within a commit: one step of a plan, whole or not at all. A refusal is audited, noted and returned."""

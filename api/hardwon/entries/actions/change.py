@@ -54,8 +54,9 @@ async def update_entry(
 async def revert_entry(actor: Actor, id: str, expected_version: int, to_version: int) -> Entry:
     """Brings back a revision's text, type, triggers, anchors and flags, as a new version."""
     entry = await queries.get_entry(actor, id)
-    if (revision := await Revision.get_or_none(entry_id=entry.id, version=to_version)) is None:
+    if (made := await queries.history(actor, entry).get_or_none(version=to_version)) is None:
         raise not_found("revision", "toVersion")
+    revision = await Revision.get(id=made.id)
     then = {name: revision.snapshot[name] for name in (*_SUBSTANCE, "anchors", "upfront", "permanent")}
     changes = Changes(**{**then, "type": EntryType(then["type"])})
     reason = f"Back to version {to_version}"

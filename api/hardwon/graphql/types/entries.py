@@ -148,8 +148,10 @@ class Entry(Written):
 
     @query(Permission.OBSERVE, Connection[Revision], "Every version, newest first.")
     @staticmethod
-    async def revisions(entry: Parent[models.Entry], first: int = 50, after: str | None = None) -> Page[AuditEvent]:
-        return await page(queries.history(entry), first, after)
+    async def revisions(
+        entry: Parent[models.Entry], info: Info, first: int = 50, after: str | None = None
+    ) -> Page[AuditEvent]:
+        return await page(queries.history(info.context.actor, entry), first, after)
 
     @query(Permission.OBSERVE, list[EntryReader], "The runs and assistants that got its whole text, latest first.")
     @staticmethod

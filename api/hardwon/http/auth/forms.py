@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, StringConstraints, ValidationError
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from hardwon.accounts.actions.tokens import Issued
@@ -32,8 +32,6 @@ async def read_form(request: Request, form: type[F]) -> F:
     try:
         body = await Request(request.scope, bounded(request.scope, request.receive, MEGABYTE, "A form")).body()
         return form.model_validate_json(body)
-    except ClientDisconnect:
-        raise invalid("The form was cut short.") from None
     except ValidationError as error:
         # Pydantic's own text repeats the input, which may be a password.
         problem = error.errors()[0]

@@ -17,7 +17,7 @@ from hardwon.passes.actions.boundaries import reach_task_boundary
 from hardwon.passes.models import Boundary, BoundaryState
 from hardwon.settings import settings
 from hardwon.work import queries
-from hardwon.work.actions.tasks import masked
+from hardwon.work.actions.tasks import masked, task_of_branch
 from hardwon.work.models import Audit, Material, Task
 from hardwon.work.transcripts import read_transcript, stored_lines
 
@@ -72,6 +72,15 @@ async def add_transcript(
     """Of a session that was sent before, only the turns that are new. None if there are none."""
     format, lines, digests = await asyncio.to_thread(_read, file)
     return await _store_turns(actor, work, format, lines, digests, speaker)
+
+
+async def capture_transcript(
+    actor: Actor, project_id: str, branch: str, file: BinaryIO
+) -> tuple[Task, Material | None]:
+    """It is read first, so that one which can't be opens no task."""
+    format, lines, digests = await asyncio.to_thread(_read, file)
+    task = await task_of_branch(actor, project_id, branch)
+    return task, await _store_turns(actor, task, format, lines, digests, None)
 
 
 def _read(file: BinaryIO) -> tuple[str, list[str], list[bytes]]:

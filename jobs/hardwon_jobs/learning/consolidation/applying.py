@@ -197,7 +197,7 @@ class Applier:
     async def _hold(self, entry: Entry) -> str | None:
         """Why a person must decide on archiving or rewriting the entry. If none must, it takes from the allowance."""
         reversals = (AuditAction.ENTRY_RESTORED, AuditAction.ENTRY_REVERTED)
-        brought_back = history(entry).filter(actor_kind=ActorKind.PERSON, action__in=reversals)
+        brought_back = history(self.actor, entry).filter(actor_kind=ActorKind.PERSON, action__in=reversals)
         dismissed = Proposal.filter(
             organisation_id=entry.organisation_id, state=ProposalState.DISMISSED, entry_id=entry.id
         )

@@ -58,7 +58,10 @@ class Writer:
     async def _settle(self, entry: Entry, move: bool | None) -> None:
         if move is False:
             return
-        draft = Draft.of(entry)
+        draft, now = Draft.of(entry), await Entry.get(id=entry.id)
+        # Reopening the task closes its scope, which is no reason to doubt what the model decided.
+        if now.closed_with_task and now.version == entry.version + 1:
+            entry = now
         if entry.author is AuthorKind.PERSON:
             why = "A person wrote it for a task that has ended."
         elif move is None:
@@ -75,7 +78,6 @@ class Writer:
                 return
             why = f"Its move to the project was refused: {moved.message}"
         # A person may have archived, moved or edited it while the model was answering.
-        now = await Entry.get(id=entry.id)
         if now.scope_id == entry.scope_id and (now.is_active or now.closed_with_task):
             await self._add(Draft.of(now), why)
 

@@ -1,0 +1,29 @@
+"""An entry's history is for those who can open the project in which each version was made."""
+
+from tests.support.api import refusal
+from tests.support.team import SECRET, scope
+
+
+def test_sharing_an_entry_from_a_restricted_project_shares_none_of_its_earlier_text(team):
+    hidden = team.new_project("deal", restricted=True)
+    entry = team.write("Vendor limits", body="The buyer's API allows 5 calls.", scope=scope("PROJECT", hidden))
+    entry = team.owner.update(entry, body="Vendor APIs are rate limited.")
+    entry = team.owner.change("entryMove", entry, to=scope("ORGANISATION"))
+
+    def history(caller):
+        selection = "revisions { totalCount nodes { before { body } after { body } } }"
+        return caller.query("entry", selection, id=entry["id"])["revisions"]
+
+    assert (history(team.owner)["totalCount"], history(team.editor)["totalCount"]) == (3, 1)
+    assert "buyer" not in str(history(team.editor))
+    assert refusal(team.editor.change, "entryRevert", entry, toVersion=1).code == "NOT_FOUND"
+    assert "buyer" in team.owner.change("entryRevert", entry, toVersion=1)["body"]
+
+
+def test_a_secret_is_audited_whichever_decision_on_a_proposal_carries_it(team):
+    draft = {"type": "FACT", "title": "Keys", "description": "", "body": "In the vault.", "scope": team.in_project}
+    id = team.reader.mutate("proposalCreate", input=draft)["id"]
+    refusal(team.editor.mutate, "proposalAccept", id=id, changes={"body": SECRET})
+    refusal(team.editor.mutate, "proposalDismiss", id=id, reason=SECRET)
+    refused = team.owner.nodes("auditEvents", "code", filter={"action": "WRITE_REFUSED"})
+    assert refused == [{"code": "SECRET_DETECTED"}] * 2
