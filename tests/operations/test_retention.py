@@ -23,15 +23,15 @@ def aged(team, text, days, *, idle=True):
 
 def test_old_material_goes_once_an_owner_sets_a_period_and_its_quotes_stay(learning_team, model):
     team, keeper = learning_team, Team(learning_team.deployment)
-    kept = aged(keeper, "Nobody set a period.", 4000)
-    old, recent = aged(team, "No, retries need jitter.", 31), aged(team, "Recent.", 29)
-    abandoned, ongoing = aged(team, "Abandoned.", 31), aged(team, "Still going.", 31, idle=False)
+    kept = aged(keeper, "Nobody set a period.", 4000, idle=False)
+    old, recent = aged(team, "No, retries need jitter.", 11), aged(team, "Recent.", 9)
+    abandoned, ongoing = aged(team, "Abandoned.", 11), aged(team, "Still going.", 11, idle=False)
     model.answer(plan(lesson("Retries need jitter", "Add it.", "need jitter")))
     team.finish(old)
 
-    assert refusal(team.editor.mutate, "organisationUpdate", input={"retentionDays": 30}).code == "FORBIDDEN"
+    assert refusal(team.editor.mutate, "organisationUpdate", input={"retentionDays": 10}).code == "FORBIDDEN"
     assert refusal(team.owner.mutate, "organisationUpdate", input={"retentionDays": -1}).code == "INVALID"
-    team.owner.mutate("organisationUpdate", input={"retentionDays": 30})
+    team.owner.mutate("organisationUpdate", input={"retentionDays": 10})
     until(lambda: material(team, old) == REMOVED)
     assert [material(team, task) for task in (abandoned, recent, ongoing)] == [REMOVED, "Recent.", "Still going."]
     assert material(keeper, kept) == "Nobody set a period."

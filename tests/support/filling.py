@@ -83,6 +83,7 @@ def fill(team, folder, model, words="a plain remark"):
         assert team.finish(task, "REJECTED", f"It ignored {words}.")["state"] == "SUCCEEDED"
         receiver.got(1)
     team.platform.mutate("auditStart", projectId=project, title=f"Audit of {words}")
+    owner.mutate("notificationsMarkAllRead", "")
     owner.mutate("feedMarkSeen", "", projectId=project, until="2020-01-01T00:00:00Z")
     until(lambda: owner.query("status", "embeddingBacklog")["embeddingBacklog"] == 0)
     until(lambda: owner.query("entry", "readers { count }", id=entry["id"])["readers"])
