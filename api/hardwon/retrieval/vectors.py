@@ -62,7 +62,8 @@ class Vectors:
             return rows
         # Dimensions where the query is near zero say little about the angle, and their signs are mostly noise.
         strength = np.abs(vector)
-        wanted, telling = self._sign_words(np.stack([vector > 0, strength >= np.quantile(strength, 0.4)]))
+        weak = np.sort(strength)[round(0.4 * len(strength))]
+        wanted, telling = self._sign_words(np.stack([vector > 0, strength >= weak]))
         agreement = np.zeros(len(mask), np.int16)
         for signs, word, heeded in zip(self._signs, wanted, telling, strict=True):
             agreement -= np.bitwise_count((signs[: len(mask)] ^ word) & heeded)

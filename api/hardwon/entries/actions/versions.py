@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.accounts.actor import Actor
+from hardwon.core import sql
 from hardwon.core.background import give_way
 from hardwon.core.clock import now
 from hardwon.core.errors import over_limit
@@ -60,8 +61,8 @@ def _advance(actor: Actor, entry: Entry, what: AuditAction, reason: str | None) 
 
 async def _check_run_limits(run: Actor, entry: Entry, what: AuditAction) -> None:
     limits = settings()
-    events = AuditEvent.filter(token_id=run.token_id, stage=run.stage, version__isnull=False)
-    done = await events.values_list("entry_id", "action")
+    changes = "SELECT entry_id, action FROM audit_event WHERE token_id = $1 AND stage = $2 AND version IS NOT NULL"
+    done = await sql.rows(changes, run.token_id, run.stage)
     if len({id for id, _ in done} | {entry.id}) > limits.limit_run_changes:
         raise over_limit(f"A run changes at most {limits.limit_run_changes} entries. Put the rest in your answer.")
     if what is AuditAction.ENTRY_ARCHIVED and entry.scope is ScopeKind.PROJECT:
