@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from functools import cached_property
 
 from hardwon.core.kinds import MaterialKind, Speaker
 from hardwon.work.transcripts import Turn, shorten, without_briefings
@@ -40,7 +39,7 @@ class Source:
     is_correction: bool = False
 
 
-@dataclass
+@dataclass(slots=True)
 class Excerpt:
     speaker: Speaker
     text: str
@@ -61,7 +60,7 @@ class Excerpt:
         label = f" ({indented(self.label)})" if self.label else ""
         return f"[{self.number}] {self.speaker.lower()}{label}: {indented(self.text)}\n"
 
-    @cached_property
+    @property
     def tokens(self) -> int:
         return estimate_tokens(self.shown)
 

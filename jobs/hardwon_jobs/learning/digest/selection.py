@@ -12,6 +12,7 @@ from hardwon_jobs.learning.digest.excerpts import Excerpt, Rank
 
 # These rarely hold a lesson and often invite junk, so they get this many tokens however large the budget is.
 _ALLOWANCES = {Rank.ROUTINE: 600, Rank.DIFF: 4_000}
+_MOST_PER_TOKEN = 6  # characters
 _REPEATS_KEPT = 3
 _SHORT = 40  # "yes" means something else each time
 _WHO = {Speaker.PERSON: "people", Speaker.AGENT: "agents", Speaker.TOOL: "tools", Speaker.OUTSIDER: "outsiders"}
@@ -44,26 +45,30 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
     allowances = dict(_ALLOWANCES)
     chosen = []
     for rank, excerpt in sorted(_ranked(excerpts, left_out), key=_precedence):
-        if excerpt.tokens > allowances.get(rank, excerpt.tokens):
+        # Once the budget has run out, most of a long transcript is still to come, and is not worth measuring.
+        hopeless = rank not in allowances and len(excerpt.text) > _MOST_PER_TOKEN * budget
+        tokens = budget + 1 if hopeless else excerpt.tokens
+        if tokens > allowances.get(rank, tokens):
             left_out["from routine tool calls" if rank is Rank.ROUTINE else "from diffs"] += 1
-        elif excerpt.tokens > min(budget, room):
+        elif tokens > min(budget, room):
             left_out[f"from {_WHO[excerpt.speaker]} (over the token cap)"] += 1
         else:
             chosen.append(excerpt)
-            budget -= excerpt.tokens
+            budget -= tokens
             if rank in allowances:
-                allowances[rank] -= excerpt.tokens
+                allowances[rank] -= tokens
     chosen.sort(key=lambda excerpt: excerpt.number)
     return Digest([replace(each, number=number) for number, each in enumerate(chosen, 1)], left_out)
 
 
 def _ranked(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Iterator[tuple[Rank, Excerpt]]:
     """Drops repeats, and demotes what differs from earlier text only in its numbers."""
-    said: Counter[tuple[Speaker, bool, str]] = Counter()
+    # By hash, or all the text would be held twice.
+    said: Counter[int] = Counter()
     patterns: Counter[int] = Counter()
     for excerpt in excerpts:
-        pattern = hash((excerpt.speaker, _DIGITS.sub("", excerpt.text)))  # or all the text would be held twice
-        text = excerpt.speaker, excerpt.from_assistant, excerpt.text
+        pattern = hash((excerpt.speaker, _DIGITS.sub("", excerpt.text)))
+        text = hash((excerpt.speaker, excerpt.from_assistant, excerpt.text))
         said[text] += 1
         patterns[pattern] += 1
         by_person = excerpt.speaker is Speaker.PERSON
