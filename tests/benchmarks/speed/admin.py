@@ -7,7 +7,7 @@ from tests.support.samples import ROOT
 
 
 def measure(figures):
-    with figures.taking("Admin"):
+    with figures.taking("Admin", patience=900):
         done = subprocess.run(["npm", "run", "benchmark"], cwd=ROOT / "admin-ui", capture_output=True, text=True)
         for line in done.stdout.splitlines():
             if line.startswith("figure "):

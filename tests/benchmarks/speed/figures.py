@@ -1,6 +1,7 @@
 """Keeps each figure, prints it as it comes, and lays them all out as Markdown."""
 
 import json
+import signal
 import traceback
 from contextlib import contextmanager
 
@@ -16,6 +17,10 @@ def table(head, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])
 
 
+def _give_up(*_):
+    raise TimeoutError("no figure has come for too long")
+
+
 class Figures:
     """A figure belongs to a part, a measure, a system (a database or a peer) and a size."""
 
@@ -29,22 +34,27 @@ class Figures:
         return self._all[key][0]
 
     @contextmanager
-    def taking(self, part, system="", size=0):
-        """Yields `note(measure, value, unit)`. A failure is printed, and ends only this block."""
+    def taking(self, part, system="", size=0, patience=300):
+        """Yields `note(measure, value, unit)`. A failure, or `patience` seconds without a figure, ends the block."""
         where = " ".join(filter(None, [part, system, size and f"{size:,}"]))
 
         def note(measure, value, unit="ms"):
+            signal.alarm(patience)
             self._all[part, measure, system, size] = value, unit
             print(f"{where}: {measure}: {shown(value, unit)}", flush=True)
             if self._record:
                 with self._record.open("a") as file:
                     print(json.dumps([part, measure, system, size, value, unit]), file=file)
 
+        signal.signal(signal.SIGALRM, _give_up)
+        outer = signal.alarm(patience)
         try:
             yield note
         except Exception:
             traceback.print_exc()
             self.failures.append(where)
+        finally:
+            signal.alarm(outer)
 
     def tables(self):
         for part in dict.fromkeys(key[0] for key in self._all):

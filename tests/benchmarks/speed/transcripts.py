@@ -1,5 +1,6 @@
 """Reading, masking and condensing a 50 MB transcript."""
 
+import gc
 import json
 import re
 import time
@@ -8,6 +9,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hardwon.cli import GC_THRESHOLD
 from hardwon.core.kinds import MaterialKind
 from hardwon.secrets import warm_up
 from hardwon.work.transcripts import load_turns, read_transcript, stored_lines
@@ -49,6 +51,8 @@ def _megabytes(name):
 
 
 def _condense(path):
+    # As the `hardwon` command does.
+    gc.set_threshold(GC_THRESHOLD)
     warm_up()
     before, start = _megabytes("VmRSS"), time.process_time()
     with path.open("rb") as file:

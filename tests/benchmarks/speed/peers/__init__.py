@@ -27,7 +27,7 @@ def measure(figures, keys, options):
     with tempfile.TemporaryDirectory(prefix="hardwon-peers-") as scratch, vectors.endpoint() as embeddings:
         for key in keys:
             name, requirements, size, timed = PEERS[key]
-            with figures.taking("Peers", name, size) as note:
+            with figures.taking("Peers", name, size, patience=3600) as note:
                 peer = Peer((options.peers or Path(scratch)).resolve() / key, size, embeddings, options.peer_postgres)
                 peer.install(options.peer_python, requirements)
                 timed(peer, note)
