@@ -4,6 +4,9 @@ import gc
 import os
 import sys
 
+# Imports and requests make many objects and little garbage, so the default of 700 collects mostly in vain.
+GC_THRESHOLD = 20_000
+
 
 def main() -> None:
     # An agent waits for the hook at every event, so it starts without the command-line framework.
@@ -15,8 +18,7 @@ def main() -> None:
         answer_hook()
         os._exit(0)
     else:
-        # Imports and requests make many objects and little garbage, so the default of 700 collects mostly in vain.
-        gc.set_threshold(20_000)
+        gc.set_threshold(GC_THRESHOLD)
         from hardwon.cli.app import app
 
         app(prog_name="hardwon")
