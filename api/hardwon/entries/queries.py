@@ -59,9 +59,12 @@ def entries(
     if project_id is not None:
         own = Q(project_id=project_id)
         found = found.filter(own | Q(project_id=None) if with_shared else own)
+    if source_task_id is not None:
+        # An entry can be moved out of a place that the caller can't see, and must not give that place away.
+        hidden = actor.is_machine and source_task_id != actor.task_id
+        found = found.filter(source_task_id=source_task_id, source_project_id__in=[] if hidden else [*actor.projects])
     return matching(
         found,
-        source_task_id=source_task_id,
         name=name,
         scope=scope,
         type=type,
