@@ -133,8 +133,7 @@ async def test_the_server_stops_cleanly_with_a_form_open(deploy):
         await asyncio.Event().wait()
 
     async with connect(team.assistant, "http-session", stop_the_server) as agent:
-        with pytest.raises(MCPError):
-            await agent.call("write", **finding())
+        assert "not written" in str(await agent.call("write", **finding()))
     assert await asyncio.to_thread(team.deployment.server.process.wait) == 0
     assert not re.search("WARNING|ERROR", team.deployment.log)
     assert team.deployment.sql("SELECT state FROM proposal") == [("WAITING",)]

@@ -4,6 +4,7 @@ The proposal is filed before the form is shown, so whatever becomes of the form,
 the inbox.
 """
 
+import asyncio
 import json
 from typing import Any
 
@@ -24,6 +25,7 @@ from pydantic import ValidationError
 
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.accounts.authentication import refreshed
+from hardwon.core import shutdown
 from hardwon.core.errors import forbidden
 from hardwon.core.kinds import ScopeKind
 from hardwon.entries.models import Entry
@@ -103,8 +105,10 @@ def _shows_forms(call: Call) -> bool:
 
 async def _ask(call: Call, form: ElicitRequest) -> ElicitResult | None:
     to_caller = ServerMessageMetadata(related_request_id=call.request_id)
+    reply = asyncio.create_task(call.session.send_request(form, ElicitResult, settings().form_seconds, to_caller))
     try:
-        return await call.session.send_request(form, ElicitResult, settings().form_seconds, to_caller)
+        # A server that is stopping waits for no person. The proposal is in their inbox.
+        return reply.result() if await shutdown.until(shutdown.asked, reply) else None
     except (MCPError, ValidationError):
         return None
 
