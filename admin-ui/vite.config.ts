@@ -14,8 +14,17 @@ const mantineStyles: Plugin = {
   },
 };
 
+/** Dialogs import ScrollArea only to compare a prop with it, and the content security policy rules it out anyway. */
+const withoutScrollArea: Plugin = {
+  name: "without-scroll-area",
+  transform: {
+    filter: { id: /@mantine\/core\/esm\/.*\/(Modal|Drawer)Root\.mjs$/ },
+    handler: (code) => code.replace("scrollAreaComponent === ScrollArea.Autosize", "false"),
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), mantineStyles],
+  plugins: [react(), mantineStyles, withoutScrollArea],
   resolve: { tsconfigPaths: true },
   build: {
     outDir: "../api/hardwon/http/static",

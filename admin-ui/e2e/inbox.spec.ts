@@ -34,3 +34,19 @@ test("one key accepts, edits or dismisses a proposal, and the next one opens", a
   await page.keyboard.type("ge");
   await expect(page.getByRole("list", { name: "Entries" }).getByRole("link")).toHaveText(["Edited", "Accept me"]);
 });
+
+test("what was declined on a form is under Declined alone, and can be accepted after all", async ({ page, scene }) => {
+  await scene.decline("Deploys stop on Fridays");
+  await scene.propose("Still waiting");
+  await page.goto(`/inbox?project=${scene.project.key}`);
+  const rows = page.getByRole("list", { name: "Inbox" }).getByRole("link");
+  await expect(rows).toHaveText(["Still waiting"]);
+  await page.getByText("Declined", { exact: true }).click();
+  await expect(rows).toHaveText(["Deploys stop on Fridays"]);
+  await expect(page.getByRole("article")).toContainText("You declined this");
+  await expect(page.getByRole("article")).not.toContainText("nobody has confirmed it");
+  await page.getByRole("button", { name: "Accept" }).click();
+  await expect(page.getByText("Nothing declined")).toBeVisible();
+  await page.keyboard.type("ge");
+  await expect(page.getByRole("list", { name: "Entries" }).getByRole("link")).toHaveText(["Deploys stop on Fridays"]);
+});

@@ -29,7 +29,8 @@ for (const size of [100, 10_000])
       await page.getByLabel("Search entries").fill("Finding 37");
       await list.evaluate(async (rows) => {
         const list = () => document.querySelector(`[aria-label="${rows.ariaLabel}"]`);
-        while (!list()?.firstElementChild?.textContent?.includes("Finding 37")) await new Promise(requestAnimationFrame);
+        while (!list()?.firstElementChild?.textContent?.includes("Finding 37"))
+          await new Promise(requestAnimationFrame);
       });
     });
     await page.goto(scene.at("/entries"));

@@ -1,21 +1,42 @@
 // What a browser with an empty cache must download before it shows a screen.
+import type { Page } from "@playwright/test";
 import { expect, test } from "./support/test";
 
-for (const screen of ["the project's page", "the entry list", "an entry"] as const)
+async function downloaded(page: Page, address: string, shows: string) {
+  await page.goto(address);
+  await expect(page.getByText(shows).first()).toBeVisible();
+  await page.waitForLoadState("networkidle");
+  const bytes = await page.evaluate(async () => {
+    await document.fonts.ready;
+    const loaded = performance.getEntries().filter((each) => each instanceof PerformanceResourceTiming);
+    return loaded.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0);
+  });
+  console.log(`${Math.round(bytes / 1000)} kB`);
+  return bytes;
+}
+
+const SCREENS = [
+  "the project's page",
+  "the entry list",
+  "the entry list with an entry open",
+  "an entry",
+  "the inbox with a proposal open",
+] as const;
+
+for (const screen of SCREENS)
   test(`the first load of ${screen} is at most 300 kB, with its font`, async ({ page, scene }) => {
     const { id, title } = await scene.write("On the first screen");
-    const addresses = {
-      "the project's page": scene.at(),
-      "the entry list": scene.at("/entries"),
-      "an entry": `/entries/${id}`,
+    await scene.propose("Waiting in the inbox");
+    const visits: Record<typeof screen, [address: string, shows: string]> = {
+      "the project's page": [scene.at(), title],
+      "the entry list": [scene.at("/entries"), title],
+      "the entry list with an entry open": [scene.at(`/entries?open=${id}`), "History"],
+      "an entry": [`/entries/${id}`, "History"],
+      "the inbox with a proposal open": [`/inbox?project=${scene.project.key}`, "Proposed as"],
     };
-    await page.goto(addresses[screen]);
-    await expect(page.getByText(title, { exact: true })).toBeVisible();
-    const bytes = await page.evaluate(async () => {
-      await document.fonts.ready;
-      const loaded = performance.getEntries().filter((each) => each instanceof PerformanceResourceTiming);
-      return loaded.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0);
-    });
-    console.log(`${Math.round(bytes / 1000)} kB`);
-    expect(bytes).toBeLessThanOrEqual(300_000);
+    expect(await downloaded(page, ...visits[screen])).toBeLessThanOrEqual(300_000);
   });
+
+test("the explorer, with its code editor and the schema, is at most 500 kB", async ({ page }) => {
+  expect(await downloaded(page, "/explorer", "A project by its key")).toBeLessThanOrEqual(500_000);
+});

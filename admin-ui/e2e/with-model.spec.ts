@@ -44,6 +44,25 @@ test("a running pass shows live, and can be cancelled", async ({ page, scene, mo
   await expect(card).toContainText("Cancelled");
 });
 
+test("a preview shows the changes that it plans, and makes none", async ({ page, scene, model }) => {
+  // A failed pass leaves its task for the next one to learn from.
+  model.answers.push(401, { lessons: [LESSON] });
+  const task = await scene.task("SHOP-5", "Fix the flaky payment tests");
+  await scene.add(task, "COMMENT", CORRECTION);
+  await scene.end(task);
+  await scene.settled();
+  await page.goto(scene.at());
+  await page.getByRole("button", { name: "Preview" }).click();
+  const card = page.getByRole("article", { name: "Pass" });
+  await expect(card.getByRole("heading", { name: "1 planned change" })).toBeVisible();
+  await card.getByText(LESSON.title).click();
+  await expect(card.getByText(LESSON.body)).toBeVisible();
+  await expect(card.getByRole("button", { name: "Undo pass" })).toBeHidden();
+  await expect(card.getByRole("link", { name: "Open entry" })).toBeHidden();
+  await page.keyboard.type("ge");
+  await expect(page.getByText("No entries yet")).toBeVisible();
+});
+
 // Set SCREENSHOTS to a folder to keep a picture of each.
 test("every screen is accessible and fits, in both themes and on a phone", async ({ page, scene, model }) => {
   test.slow();

@@ -1,5 +1,6 @@
 // Starts the admin.
 import "@fontsource-variable/geist/wght.css";
+import "./ui/font/basic.css";
 import "@mantine/core/styles/baseline.layer.css";
 import "@mantine/core/styles/default-css-variables.layer.css";
 import "@mantine/core/styles/global.layer.css";

@@ -50,9 +50,9 @@ export class Scene {
   }
 
   /** Imports numbered entries. */
-  async fill(count: number) {
+  async fill(count: number, first = 1) {
     const query = `mutation($entries: [EntryCreateInput!]!) { entriesImport(entries: $entries) { ${ERRORS} } }`;
-    const all = Array.from({ length: count }, (_, index) => this.input(`Finding ${index + 1}`, {}));
+    const all = Array.from({ length: count }, (_, index) => this.input(`Finding ${first + index}`, {}));
     while (all.length) await this.owner(query, { entries: all.splice(0, 1000) });
   }
 
@@ -83,6 +83,36 @@ export class Scene {
         .latestPass;
     await expect.poll(async () => (await latest())?.finishedAt).toBeTruthy();
     return (await latest()).id;
+  }
+
+  /** An assistant proposes an entry over MCP, and the owner says no on its form. */
+  async decline(title: string) {
+    const query = `mutation { tokenCreate(kind: ASSISTANT, name: "Laptop") { secret ${ERRORS} } }`;
+    const { secret } = await this.owner(query);
+    const [name, method, version] = ["knowledge_write_entry", "tools/call", "2026-07-28"];
+    const call = async (more: object): Promise<Json> => {
+      const _meta = {
+        "io.modelcontextprotocol/protocolVersion": version,
+        "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
+      };
+      const params = { name, arguments: { type: "fact", title, body: `About this: ${title}.` }, _meta, ...more };
+      const response = await fetch(`${this.url}/mcp`, {
+        method: "POST",
+        headers: {
+          authorization: `Bearer ${secret}`,
+          accept: "application/json, text/event-stream",
+          "content-type": "application/json",
+          "mcp-protocol-version": version,
+          "mcp-method": method,
+          "mcp-name": name,
+          "x-hardwon-project": this.project.key,
+        },
+        body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
+      });
+      return (await response.json()).result;
+    };
+    const { requestState } = await call({});
+    await call({ requestState, inputResponses: { confirm: { action: "decline" } } });
   }
 
   /** An unattended agent's access. */

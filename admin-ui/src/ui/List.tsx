@@ -15,11 +15,13 @@ type Props<T> = {
   /** The id of the row that the keyboard is on. */
   current?: string;
   onNearEnd?: () => void;
+  /** Told the ids of the rows in or near view, and of the current one. */
+  onView?: (ids: string[]) => void;
   children: (item: T) => ReactNode;
 };
 
 export function List<T extends { id: string }>(props: Props<T>) {
-  const { label, items, rowHeight = 40, current, onNearEnd, children } = props;
+  const { label, items, rowHeight = 40, current, onNearEnd, onView, children } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: items.length,
@@ -32,6 +34,13 @@ export function List<T extends { id: string }>(props: Props<T>) {
   useEffect(() => {
     if (nearEnd) onNearEnd?.();
   }, [nearEnd, onNearEnd]);
+
+  // In steps, so that this doesn't run in each frame of scrolling.
+  const from = Math.max(Math.floor((rows[0]?.index ?? 0) / ROWS_AHEAD) - 1, 0) * ROWS_AHEAD;
+  const to = (Math.ceil((rows.at(-1)?.index ?? 0) / ROWS_AHEAD) + 1) * ROWS_AHEAD;
+  useEffect(() => {
+    onView?.([...items.slice(from, to).map(({ id }) => id), ...(current ? [current] : [])]);
+  }, [items, from, to, current, onView]);
 
   const currentIndex = current ? items.findIndex(({ id }) => id === current) : -1;
   useEffect(() => {

@@ -37,14 +37,14 @@ export function AuditLog() {
     passId: filters.pass,
     entryId: filters.entry,
   };
-  const { data, nodes, error, loadMore } = usePages(AuditLogDocument, { filter }, (data) => data.auditEvents);
+  const { data, nodes, error, loadMore, watch } = usePages(AuditLogDocument, { filter }, (data) => data.auditEvents);
   const current = useCursor(nodes, open, (event) => change({ open: event?.id }));
   const total = data?.auditEvents.totalCount;
   const csv = useExport(filter, total);
   const clear = Object.values(filters).some(Boolean) ? () => navigate({ search: {} }) : undefined;
 
   const list = nodes.length ? (
-    <List label="Audit events" items={nodes} current={current?.id} onNearEnd={loadMore}>
+    <List label="Audit events" items={nodes} current={current?.id} onNearEnd={loadMore} onView={watch}>
       {(event) => (
         <>
           <EventIcon action={event.action} />

@@ -32,7 +32,7 @@ export function Entries({ feed }: { feed?: boolean }) {
   const change = (changes: Filters) => navigate({ to: ".", search: (old) => ({ ...old, ...changes }), replace: true });
   const clear = Object.values(inUrl).some(Boolean) ? () => navigate({ to: ".", search: {} }) : undefined;
 
-  const { entries, count, error, outdated, loadMore } = useEntries(filters);
+  const { entries, count, error, outdated, loadMore, watch } = useEntries(filters);
   const rows = entries ?? NONE;
   const isAi = filters.author === "AI";
   // Only the whole feed counts as a visit, not a filtered part of it.
@@ -56,7 +56,7 @@ export function Entries({ feed }: { feed?: boolean }) {
   ]);
 
   const list = rows.length ? (
-    <List label="Entries" items={rows} current={current?.id} onNearEnd={loadMore}>
+    <List label="Entries" items={rows} current={current?.id} onNearEnd={loadMore} onView={watch}>
       {(entry) => (
         <>
           {isAi && isNew(entry.updatedAt) && <span className={classes.new} role="img" aria-label="New" />}

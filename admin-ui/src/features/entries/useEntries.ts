@@ -32,5 +32,6 @@ export function useEntries({ q, author, stage, type, scope, flag, state, since }
     error: pages.error,
     outdated: pages.outdated,
     loadMore: pages.loadMore,
+    watch: pages.watch,
   };
 }

@@ -25,7 +25,7 @@ export function Inbox() {
   const change = (changes: typeof search) => navigate({ search: (old) => ({ ...old, ...changes }), replace: true });
   useFollowProject(search.project);
   const declined = search.tab === "declined";
-  const { items, count, ready, error, loadMore } = useInbox(
+  const { items, count, ready, error, loadMore, watch } = useInbox(
     projects.find(({ key }) => key === search.project)?.id,
     declined,
   );
@@ -42,7 +42,7 @@ export function Inbox() {
 
   const isMixed = projects.length > 1 && !search.project;
   const list = items.length ? (
-    <List label="Inbox" items={items} rowHeight={60} current={current?.id} onNearEnd={loadMore}>
+    <List label="Inbox" items={items} rowHeight={60} current={current?.id} onNearEnd={loadMore} onView={watch}>
       {({ id, type, title, scope, at, reason, proposal }) => (
         <div className={classes.item}>
           <TypeIcon type={type} />

@@ -18,6 +18,7 @@ import { toast } from "@/ui/toast";
 import { useAccept } from "./useAccept";
 
 const ASKS = { CREATE: "Proposed as a new entry", UPDATE: "Proposed as a change", ARCHIVE: "Proposed for archiving" };
+const DECLINED = "You declined this on an assistant's form, or its client did so for you. You can still accept it.";
 
 const ProposalEditor = lazy(() => import("./ProposalEditor"));
 
@@ -88,7 +89,7 @@ export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFra
                 ))}
               </Rows>
             )}
-            <Callout title={ASKS[kind]}>{proposal.reason}</Callout>
+            <Callout title={ASKS[kind]}>{proposal.state === "DECLINED" ? DECLINED : proposal.reason}</Callout>
           </>
         }
       >

@@ -22,12 +22,19 @@ export function useInbox(projectId: string | undefined, declined: boolean) {
     const proposals = proposed.nodes.map((proposal) => ({ ...proposal, at: proposal.createdAt, proposal }));
     return [...marks, ...proposals].sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
   }, [ready, declined, marked.nodes, proposed.nodes]);
-  const { loadMore: moreMarks } = marked;
-  const { loadMore: moreProposals } = proposed;
+  const { loadMore: moreMarks, watch: watchMarks } = marked;
+  const { loadMore: moreProposals, watch: watchProposals } = proposed;
   const loadMore = useCallback(() => {
     moreMarks();
     moreProposals();
   }, [moreMarks, moreProposals]);
+  const watch = useCallback(
+    (ids: string[]) => {
+      watchMarks(ids);
+      watchProposals(ids);
+    },
+    [watchMarks, watchProposals],
+  );
   const count = (proposed.data?.proposals.totalCount ?? 0) + (declined ? 0 : (marked.data?.entries.totalCount ?? 0));
-  return { items, ready, count: count || undefined, error: marked.error ?? proposed.error, loadMore };
+  return { items, ready, count: count || undefined, error: marked.error ?? proposed.error, loadMore, watch };
 }

@@ -31,7 +31,7 @@ export function Notifications() {
   const { open } = useSearch({ from: "/_app/notifications" });
   const navigate = useNavigate({ from: "/notifications" });
   const show = (open?: string) => navigate({ search: { open }, replace: true });
-  const { data, nodes, error, loadMore } = usePages(NotificationsDocument, {}, (data) => data.notifications);
+  const { data, nodes, error, loadMore, watch } = usePages(NotificationsDocument, {}, (data) => data.notifications);
   // The address names the pass, so that a link opens it however far down the list it is.
   const items = nodes.map((notification) => ({ id: notification.pass.id, notification }));
   const current = useCursor(items, open, (item) => show(item?.id));
@@ -44,8 +44,10 @@ export function Notifications() {
     if (opened) markRead(opened);
   }, [opened]);
 
+  const onView = (passIds: string[]) =>
+    watch(nodes.filter(({ pass }) => passIds.includes(pass.id)).map(({ id }) => id));
   const list = items.length ? (
-    <List label="Notifications" items={items} rowHeight={60} current={current?.id} onNearEnd={loadMore}>
+    <List label="Notifications" items={items} rowHeight={60} current={current?.id} onNearEnd={loadMore} onView={onView}>
       {({ notification }) => <Item {...notification} />}
     </List>
   ) : data ? (

@@ -19,7 +19,7 @@ import { isLive, NO_PASS_YET, PassBadge, passName } from "./parts";
 
 export function Passes() {
   const navigate = useNavigate();
-  const { data, nodes, error, loadMore } = usePages(
+  const { data, nodes, error, loadMore, watch } = usePages(
     PassesDocument,
     { projectId: useProject().id },
     (data) => data.passes,
@@ -41,7 +41,7 @@ export function Passes() {
       width="full"
     >
       {nodes.length ? (
-        <List label="Passes" items={nodes} current={current?.id} onNearEnd={loadMore}>
+        <List label="Passes" items={nodes} current={current?.id} onNearEnd={loadMore} onView={watch}>
           {(pass) => (
             <>
               <Muted width={82}>

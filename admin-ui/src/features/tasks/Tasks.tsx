@@ -17,7 +17,7 @@ export function Tasks() {
   const { state } = useSearch({ from: "/_app/p/$project/tasks" });
   const navigate = useNavigate();
   const variables = { projectId: useProject().id, open: state && state === "open" };
-  const { data, nodes, error, loadMore } = usePages(TasksDocument, variables, (data) => data.tasks);
+  const { data, nodes, error, loadMore, watch } = usePages(TasksDocument, variables, (data) => data.tasks);
   const current = useCursor(
     nodes,
     undefined,
@@ -32,7 +32,7 @@ export function Tasks() {
       width="full"
     >
       {nodes.length ? (
-        <List label="Tasks" items={nodes} current={current?.id} onNearEnd={loadMore}>
+        <List label="Tasks" items={nodes} current={current?.id} onNearEnd={loadMore} onView={watch}>
           {(task) => (
             <>
               <Muted width={68}>
