@@ -25,6 +25,8 @@ const SCREENS = [
 
 for (const screen of SCREENS)
   test(`the first load of ${screen} is at most 300 kB, with its font`, async ({ page, scene }) => {
+    // More than a page, since a list's first rows are part of its load.
+    await scene.fill(120);
     const { id, title } = await scene.write("On the first screen");
     await scene.propose("Waiting in the inbox");
     const visits: Record<typeof screen, [address: string, shows: string]> = {

@@ -1,8 +1,8 @@
 // A list of any length that draws only the rows in view, and the keys that move through it.
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useCommands } from "./commands";
 import classes from "./ui.module.css";
+import { useRowsInView } from "./useRowsInView";
 
 export { RowLink } from "./Facts";
 
@@ -22,42 +22,35 @@ type Props<T> = {
 
 export function List<T extends { id: string }>(props: Props<T>) {
   const { label, items, rowHeight = 40, current, onNearEnd, onView, children } = props;
-  const scroller = useRef<HTMLDivElement>(null);
-  const virtualizer = useVirtualizer({
-    count: items.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => rowHeight,
-    overscan: 8,
-  });
-  const rows = virtualizer.getVirtualItems();
-  const nearEnd = (rows.at(-1)?.index ?? 0) + ROWS_AHEAD >= items.length;
+  const { scroller, first, end, reveal } = useRowsInView(rowHeight);
+  const nearEnd = end + ROWS_AHEAD > items.length;
   useEffect(() => {
     if (nearEnd) onNearEnd?.();
   }, [nearEnd, onNearEnd]);
 
   // In steps, so that this doesn't run in each frame of scrolling.
-  const from = Math.max(Math.floor((rows[0]?.index ?? 0) / ROWS_AHEAD) - 1, 0) * ROWS_AHEAD;
-  const to = (Math.ceil((rows.at(-1)?.index ?? 0) / ROWS_AHEAD) + 1) * ROWS_AHEAD;
+  const from = Math.max(Math.floor(first / ROWS_AHEAD) - 1, 0) * ROWS_AHEAD;
+  const to = (Math.ceil(end / ROWS_AHEAD) + 1) * ROWS_AHEAD;
   useEffect(() => {
     onView?.([...items.slice(from, to).map(({ id }) => id), ...(current ? [current] : [])]);
   }, [items, from, to, current, onView]);
 
   const currentIndex = current ? items.findIndex(({ id }) => id === current) : -1;
   useEffect(() => {
-    if (currentIndex >= 0) virtualizer.scrollToIndex(currentIndex);
-  }, [currentIndex, virtualizer]);
+    if (currentIndex >= 0) reveal(currentIndex);
+  }, [currentIndex, reveal]);
 
   return (
     <div ref={scroller} className={classes.scroller}>
-      <ul aria-label={label} style={{ height: virtualizer.getTotalSize(), margin: 0, padding: 0 }}>
-        {rows.map(({ index, start }) => {
-          const item = items[index] as T;
+      <ul aria-label={label} style={{ height: items.length * rowHeight, margin: 0, padding: 0 }}>
+        {items.slice(first, end).map((item, offset) => {
+          const index = first + offset;
           return (
             <li
               key={item.id}
               className={classes.row}
               data-current={index === currentIndex || undefined}
-              style={{ height: rowHeight, transform: `translateY(${start}px)` }}
+              style={{ height: rowHeight, transform: `translateY(${index * rowHeight}px)` }}
             >
               {children(item)}
             </li>
