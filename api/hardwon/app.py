@@ -1,6 +1,8 @@
 """The web application: every door, side by side."""
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp
 
@@ -15,7 +17,8 @@ def create_app(listening_on: str = "") -> ASGIApp:
     """It expects to be served inside `runtime.running()`."""
     graphql, mcp = Endpoint(), McpEndpoint()
     routes = [
-        Route("/graphql", graphql),
+        # Plain, a page of entries outweighs the screen that shows it. A short answer gains nothing.
+        Route("/graphql", graphql, middleware=[Middleware(GZipMiddleware, minimum_size=2000, compresslevel=2)]),
         WebSocketRoute("/graphql", graphql),
         Route("/mcp", mcp),
         *forges.ROUTES,
