@@ -1,11 +1,20 @@
 """Short cuts through GraphQL's executor, since most of a long list's time goes into fields that read an attribute."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, NamedTuple, TypeGuard
 
-from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema, get_nullable_type, is_leaf_type, is_non_null_type
+from graphql import (
+    GraphQLField,
+    GraphQLInputObjectType,
+    GraphQLObjectType,
+    GraphQLSchema,
+    get_nullable_type,
+    is_leaf_type,
+    is_non_null_type,
+)
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
+from strawberry.types.arguments import InputContext
 from strawberry.types.field import StrawberryField
 from tortoise.models import Model
 
@@ -34,6 +43,31 @@ def call_readers_directly(schema: GraphQLSchema) -> None:
         for field in type_.fields.values() if isinstance(type_, GraphQLObjectType) else ():
             if (declared := _declaration(field)) and READER in declared.metadata and not declared.extensions:
                 field.resolve = declared.metadata[READER]
+
+
+def build_inputs_directly(schema: GraphQLSchema) -> None:
+    """Strawberry works out each field's name and type again for every input, and an import has hundreds."""
+    for type_ in schema.type_map.values():
+        if isinstance(type_, GraphQLInputObjectType):
+            type_.extensions[GraphQLCoreConverter.DEFINITION_BACKREF].from_input = _input_builder(type_)
+
+
+def _input_builder(type_: GraphQLInputObjectType) -> Callable[[type, Mapping[str, Any], InputContext], Any]:
+    fields = {name: each.extensions[GraphQLCoreConverter.DEFINITION_BACKREF] for name, each in type_.fields.items()}
+    scalars = {name for name, each in type_.fields.items() if is_leaf_type(get_nullable_type(each.type))}
+    blank = dict.fromkeys(each.python_name for each in fields.values())
+
+    def build(cls: type, given: Mapping[str, Any], context: InputContext) -> Any:
+        # The executor has checked the values, and added the defaults.
+        values = {
+            fields[name].python_name: value
+            if value is None or name in scalars
+            else context.convert(value, fields[name].type, name)
+            for name, value in given.items()
+        }
+        return cls(**blank | values)
+
+    return build
 
 
 class Executor(StrawberryGraphQLCoreExecutionContext):

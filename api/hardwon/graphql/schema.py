@@ -30,7 +30,7 @@ from hardwon.graphql import (
     work,
 )
 from hardwon.graphql.documents import PreparedDocuments
-from hardwon.graphql.execution import Executor, call_readers_directly
+from hardwon.graphql.execution import Executor, build_inputs_directly, call_readers_directly
 from hardwon.graphql.fields import Guard
 from hardwon.http.errors import explain
 from hardwon.secrets import mask
@@ -103,6 +103,7 @@ schema = Schema(
     execution_context_class=Executor,
 )
 call_readers_directly(schema._schema)
+build_inputs_directly(schema._schema)
 
 if __name__ == "__main__":
     print(schema)

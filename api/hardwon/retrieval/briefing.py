@@ -46,7 +46,7 @@ async def briefing(actor: Actor, context: Context, max_characters: int) -> Brief
         raise invalid("maxCharacters must be at least 1.", "maxCharacters")
     task = await sql.by_id(Task, context.task_id) if context.task_id else None
     topic = f"{task.title}\n{task.text[:_TASK_CHARACTERS]}" if task else ""
-    index = await indexes().fresh(actor.organisation_id, actor.seq, searchable=bool(topic))
+    index = await indexes().fresh(actor.organisation_id, actor.seq, context.scope_ids if topic else ())
     key = (index.id, *context.scope_ids, index.last_change(context.scope_ids), hash(topic), max_characters)
     if (made := _made.get(key)) is None:
         made = await _make(index, context, topic, max_characters)

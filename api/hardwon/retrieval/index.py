@@ -5,9 +5,10 @@ A row's text never changes. An edit retires the row and appends another, which k
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import IntFlag, auto
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,6 +118,13 @@ class Index:
         if self.vector_key != meaning.key:
             self.vector_key, self.vectors = meaning.key, Vectors(meaning.dimensions)
             self.unchecked, self.unembedded = set(self.rows.values()), set()
+
+    def is_incomplete(self, scope_ids: Collection[str] | None) -> bool:
+        """Whether words or stored vectors have yet to be read, in these scopes or in any."""
+        if not (self.wordless or self.unchecked) or scope_ids is None:
+            return bool(self.wordless or self.unchecked)
+        numbers = {self._scope_numbers.get(id) for id in scope_ids}
+        return bool(numbers) and any(self._scopes[row] in numbers for row in chain(self.wordless, self.unchecked))
 
     def within(self, scope_ids: Iterable[str], state: Trait = Trait.ACTIVE) -> Mask:
         chosen = np.zeros(len(self._scope_ids), np.bool_)

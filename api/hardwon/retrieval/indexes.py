@@ -7,7 +7,7 @@ whether it is fresh, whichever process wrote, and catches up by reading the entr
 import asyncio
 import contextvars
 from collections import OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 
@@ -47,10 +47,11 @@ class Indexes:
         self._held: OrderedDict[str, _Held] = OrderedDict()
         self._erasures: dict[str, int] = {}
 
-    async def fresh(self, organisation_id: str, seq: int | None, *, searchable: bool = True) -> Index:
+    async def fresh(self, organisation_id: str, seq: int | None, ranked: Collection[str] | None = None) -> Index:
         """With every change up to `seq`, or without one every committed change. Not for use in a transaction.
 
-        Words and vectors are most of the time that loading takes, so a caller that ranks nothing needn't wait for them.
+        Words and vectors are most of the time that loading takes, so it waits for them only if the scopes whose entries
+        are to be `ranked` lack some. None stands for all scopes.
         """
         if seq is None:
             seq = (await sql.rows("SELECT seq FROM organisation WHERE id = $1", organisation_id))[0][0]
@@ -59,7 +60,7 @@ class Indexes:
             self._drop(organisation_id)
             held = self._held[organisation_id] = _Held()
         self._held.move_to_end(organisation_id)
-        await self._level(organisation_id, held, seq, searchable=searchable)
+        await self._level(organisation_id, held, seq, ranked)
         return held.index
 
     async def settle(self, organisation_id: str, most: int = 25) -> None:
@@ -87,18 +88,16 @@ class Indexes:
         await cancel([held.filling for held in self._held.values() if held.filling])
         self.embedder.close()
 
-    async def _level(self, organisation_id: str, held: _Held, seq: int, *, searchable: bool = True) -> None:
+    async def _level(self, organisation_id: str, held: _Held, seq: int, ranked: Collection[str] | None = None) -> None:
         index = held.index
         if index.seq < seq:
             async with held.turn:
                 if index.seq < seq:
                     await loading.catch_up(index, organisation_id, seq)
             self._make_room(keep=organisation_id)
-        if not searchable:
-            return
         if meaning := self.embedder.meaning():
             index.use(meaning)
-        while index.wordless or index.unchecked:
+        while index.is_incomplete(ranked):
             async with held.completing:
                 await loading.read_words(index)
                 await backfill.load_stored(index)

@@ -61,7 +61,7 @@ async def recall_text(
 
 async def _called_for(actor: Actor, context: Context, situation: Situation, known: Collection[str]) -> list[Entry]:
     paths, output = _paths(situation.paths), await _output(situation.output)
-    index = await indexes().fresh(actor.organisation_id, actor.seq, searchable=bool(situation.prompt))
+    index = await indexes().fresh(actor.organisation_id, actor.seq, context.scope_ids if situation.prompt else ())
     question = await ask(situation.prompt) if situation.prompt else None
     if question:
         await indexes().settle(actor.organisation_id)

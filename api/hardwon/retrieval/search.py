@@ -33,7 +33,7 @@ async def search(actor: Actor, context: Context, query: str, first: int = 10) ->
     """The context's active entries, best first."""
     if not page_size(first):
         return []
-    index = await indexes().fresh(actor.organisation_id, actor.seq)
+    index = await indexes().fresh(actor.organisation_id, actor.seq, context.scope_ids)
     question = await ask(query)
     ranked = rank(index, question, index.within(context.scope_ids), first)
     return hits(ranked, await in_context(actor, context, [each.id for each in ranked]))
