@@ -26,9 +26,10 @@ const typed = await codegen({
 const asText = (tree) => `/* @__PURE__ */ gql(${JSON.stringify(stripIgnoredCharacters(print(JSON.parse(tree))))})`;
 writeFileSync(filename, `import { gql } from "urql";\n${typed.replace(/\{"kind":"Document".*\}(?= as )/g, asText)}`);
 
-// Most screens need only these letters and weights, which are less than half of the font's Latin file.
-const ascii = String.fromCodePoint(...Array.from({ length: 95 }, (_, index) => 0x20 + index));
-const letters = `${ascii}\u00a0·–—‘’“”•…`;
+// Most screens need only these letters and weights, which are little more than half of the font's Latin file.
+const range = (first, last) =>
+  String.fromCodePoint(...Array.from({ length: last - first + 1 }, (_, index) => first + index));
+const letters = `${range(0x20, 0x7e)}${range(0xc0, 0xff)}\u00a0¡¿«»£€°·–—‘’“”„•…`;
 const latin = readFileSync("node_modules/@fontsource-variable/geist/files/geist-latin-wght-normal.woff2");
 mkdirSync("src/ui/font", { recursive: true });
 writeFileSync(

@@ -44,7 +44,7 @@ test("what was declined on a form is under Declined alone, and can be accepted a
   await page.getByText("Declined", { exact: true }).click();
   await expect(rows).toHaveText(["Deploys stop on Fridays"]);
   await expect(page.getByRole("article")).toContainText("You declined this");
-  await expect(page.getByRole("article")).not.toContainText("nobody has confirmed it");
+  await expect(page.getByRole("main")).not.toContainText("nobody has confirmed it");
   await page.getByRole("button", { name: "Accept" }).click();
   await expect(page.getByText("Nothing declined")).toBeVisible();
   await page.keyboard.type("ge");

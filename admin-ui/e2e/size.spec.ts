@@ -27,7 +27,7 @@ for (const screen of SCREENS)
   test(`the first load of ${screen} is at most 300 kB, with its font`, async ({ page, scene }) => {
     // More than a page, since a list's first rows are part of its load.
     await scene.fill(120);
-    const { id, title } = await scene.write("On the first screen");
+    const { id, title } = await scene.write("On the first screen, déjà vu");
     await scene.propose("Waiting in the inbox");
     const visits: Record<typeof screen, [address: string, shows: string]> = {
       "the project's page": [scene.at(), title],

@@ -19,7 +19,12 @@ export function useInbox(projectId: string | undefined, declined: boolean) {
       reason: entry.reviewReason,
       proposal: undefined as ProposalPartsFragment | undefined,
     }));
-    const proposals = proposed.nodes.map((proposal) => ({ ...proposal, at: proposal.createdAt, proposal }));
+    const proposals = proposed.nodes.map((proposal) => ({
+      ...proposal,
+      at: proposal.createdAt,
+      reason: declined ? "Declined on an assistant's form" : proposal.reason,
+      proposal,
+    }));
     return [...marks, ...proposals].sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
   }, [ready, declined, marked.nodes, proposed.nodes]);
   const { loadMore: moreMarks, watch: watchMarks } = marked;
