@@ -101,6 +101,15 @@ def test_a_reopened_task_starts_with_an_empty_scope_that_the_earlier_pass_leaves
     assert len(team.passes()) == 2
 
 
+def test_a_correction_that_is_repeated_in_a_later_round_is_read_again(team, model):
+    task = worked_task(team, "No, use the outbox.")
+    team.finish(task)
+    model.reset()
+    team.add(team.task(key=task["key"]), "No, use the outbox.")
+    team.finish(task)
+    assert "use the outbox" in model.received
+
+
 def test_a_failure_starts_nothing_and_after_three_the_boundary_waits_for_a_retry(team, model):
     model.default = Failure(401)
     task = worked_task(team)

@@ -62,7 +62,9 @@ async def add_material(
         return await add_transcript(actor, work, io.BytesIO(text.bounded(content, "text", limit).encode()), speaker)
     content = await masked(content, "text", limit)
     speaker = speaker or _SPEAKERS.get(kind, Speaker.AGENT)
-    digest = hashlib.sha256(f"{kind} {speaker} {content}".encode()).hexdigest()
+    # What is said again in a later round is news again.
+    task_round = work.round if isinstance(work, Task) else 0
+    digest = hashlib.sha256(f"{task_round} {kind} {speaker} {content}".encode()).hexdigest()
     return await store_material(actor, work, kind=kind, speaker=speaker, text=content, digest=digest)
 
 
