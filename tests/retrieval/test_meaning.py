@@ -66,6 +66,14 @@ def test_what_a_person_archived_does_not_come_back_in_other_words(meaning_team):
     assert "They use fakes now." in refused.message
 
 
+def test_a_corrected_value_is_not_taken_for_what_a_person_archived(meaning_team):
+    run = meaning_team.run()
+    wrong = run.create("The test database listens on port 5432", body="Connect to the test database on port 5432.")
+    meaning_team.owner.change("entryArchive", wrong, reason="Wrong port.")
+    right = run.create("The test database listens on port 5433", body="Connect to the test database on port 5433.")
+    assert right["state"] == "ACTIVE"
+
+
 def test_the_editor_is_shown_close_entries_but_not_the_one_being_edited(meaning_team):
     entry = meaning_team.write(**DOCKER)
     meaning_team.write("Invoices are rounded to whole cents")

@@ -1,5 +1,6 @@
 """The write policy: pure, and the same for every door and pass. Checks run in order, and the first one wins."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -138,11 +139,17 @@ def _check_not_rejected(names: set[str], digest: str, draft: Draft, scopes: set[
     # Once an active entry has the name, the name alone no longer stands for what was turned down.
     names = names - {other.name for other in precedents.entries if other.is_active and other.scope_id in scopes}
     archived = [other for other in precedents.entries if repeats(other)]
-    archived += [other for other in precedents.near if other.name not in draft.distinct_from]
+    # A corrected value scores as close as a paraphrase does, and may be just what the person wanted instead.
+    reworded = [other for other in precedents.near if _numbers(draft) <= _numbers(other)]
+    archived += [other for other in reworded if other.name not in draft.distinct_from]
     reasons = [e.archive_reason for e in archived if e.archived_by is ActorKind.PERSON and e.scope_id in scopes]
     reasons += [p.dismiss_reason for p in precedents.dismissed if repeats(p) and p.scope_id in scopes]
     if reasons:
         raise rejected_before(reasons[0])
+
+
+def _numbers(worded: Draft | Entry) -> set[str]:
+    return set(re.findall(r"\d+", f"{worded.title} {worded.body}"))
 
 
 def rejected_before(reason: str | None) -> Refusal:
