@@ -5,7 +5,7 @@ from tortoise.queryset import QuerySet
 from hardwon.accounts.actor import Actor
 from hardwon.accounts.queries import in_reach
 from hardwon.core.kinds import EntryState, ScopeKind
-from hardwon.entries.models import Entry
+from hardwon.entries.models import Entry, Evidence, Written
 from hardwon.entries.places import Context
 
 
@@ -27,3 +27,8 @@ def can_read(actor: Actor, entry: Entry) -> bool:
     if actor.is_agent and entry.scope is ScopeKind.TASK:
         return False
     return entry.project_id is None or entry.project_id in actor.projects
+
+
+def evidence_for(actor: Actor, written: Written) -> list[Evidence]:
+    """Quotes belong to the work that they were taken from, wherever their entry is moved."""
+    return [] if actor.is_agent or written.source_project_id not in (None, *actor.projects) else written.evidence

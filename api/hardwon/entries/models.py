@@ -49,7 +49,7 @@ class Written(Owned):
     # Set for a project's own and for its tasks'.
     project_id = columns.optional_text()
 
-    # Where the AI wrote it.
+    # Where the AI wrote it. A person's keeps only the project, which decides who may read its evidence.
     stage = columns.optional_text()
     source_project_id = columns.optional_text()
     source_task_id = columns.optional_text()

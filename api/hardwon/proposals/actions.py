@@ -86,7 +86,7 @@ async def _file(
         entry_version=entry.version if entry else 0,
         **columns,
         **place.columns(),
-        **source(actor),
+        **source(actor, place.project_id),
     )
     await record(actor, AuditAction.PROPOSAL_FILED, f"Proposed “{proposal.title}”", project_id=place.project_id)
     return proposal

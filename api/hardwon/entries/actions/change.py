@@ -46,7 +46,7 @@ async def update_entry(
         if differing.keys() & _TEXT:
             entry.needs_review, entry.review_reason = False, None
         if differing.keys() & _SUBSTANCE and entry.author is AuthorKind.AI:
-            entry.update_from_dict(authorship(actor))
+            entry.update_from_dict(authorship(actor, entry.source_project_id))
     return await save_version(actor, entry, what, reason)
 
 

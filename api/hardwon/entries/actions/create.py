@@ -34,18 +34,18 @@ def new_entry(actor: Actor, draft: Draft, place: Place) -> Entry:
         state=EntryState.ACTIVE,
         **draft.columns(),
         **place.entry_columns(),
-        **authorship(actor),
+        **authorship(actor, place.project_id),
     )
 
 
-def authorship(actor: Actor) -> dict[str, Any]:
+def authorship(actor: Actor, project_id: str | None) -> dict[str, Any]:
     return {
         "author": AuthorKind.AI if actor.is_ai else AuthorKind.PERSON,
         "author_id": actor.person_id,
-        **source(actor),
+        **source(actor, project_id),
     }
 
 
-def source(actor: Actor) -> dict[str, Any]:
-    project_id = actor.project_id if actor.is_ai else None
+def source(actor: Actor, project_id: str | None) -> dict[str, Any]:
+    project_id = actor.project_id if actor.is_ai else project_id
     return {"stage": actor.stage, "source_project_id": project_id, "source_task_id": actor.task_id}

@@ -11,7 +11,7 @@ from hardwon.accounts.actor import Permission
 from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType, ScopeKind, Speaker
 from hardwon.core.paging import Page, page
 from hardwon.entries import models, queries
-from hardwon.entries.access import can_read
+from hardwon.entries.access import can_read, evidence_for
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query
@@ -73,11 +73,11 @@ class Written:
     scope: Scope = derived("Whom it reaches.", lambda row, _: row)
     source: Source | None = derived(
         "Where the AI wrote it. Null for a person's, and where the caller can't open that project.",
-        lambda row, info: row if row.source_project_id in info.context.actor.projects else None,
+        lambda row, info: row if row.stage and row.source_project_id in info.context.actor.projects else None,
     )
     evidence: list[Evidence] = derived(
-        "The quotes that support it. Always empty for agents.",
-        lambda row, info: [] if info.context.actor.is_agent else row.evidence,
+        "The quotes that support it. Empty for agents, and for those who can't open the project that they are from.",
+        lambda row, info: evidence_for(info.context.actor, row),
     )
     triggers: Triggers = doc("What calls it up in full.")
     anchors: list[Anchor] = derived("The code that it depends on, as a pass last found it.", anchors_of)
