@@ -1,5 +1,6 @@
 """When people keep archiving the same kind of AI entry, proposes the rule that would stop it."""
 
+import asyncio
 import json
 from collections import defaultdict
 from datetime import timedelta
@@ -78,7 +79,9 @@ async def _ask(session: Session, model: Model, archived: list[Entry]) -> Habit:
         json.dumps({"n": number, "title": entry.title, "archived because": _why(entry)}, ensure_ascii=False) + "\n"
         for number, entry in enumerate(archived, 1)
     ]
-    rules = surroundings.most_relevant(await surroundings.rules(session.actor(DREAM_STAGE)), terms("".join(lines)))
+    rules = await asyncio.to_thread(
+        surroundings.most_relevant, await surroundings.rules(session.actor(DREAM_STAGE)), terms("".join(lines))
+    )
     text = request.block("rules", request.fitting(map(request.rule, rules), room // 5))
     return await model.ask(Habit, instructions, text + request.block("entries", request.fitting(lines, room * 4 // 5)))
 

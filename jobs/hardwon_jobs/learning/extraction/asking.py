@@ -88,8 +88,8 @@ class Reading:
         excerpts = [each for each in part if isinstance(each, Excerpt)]
         entries = {each.entry.name: each.entry for each in part if isinstance(each, TaskEntry)}
         words = terms("\n".join(each.text for each in excerpts))
-        rules = surroundings.most_relevant(self.rules, words)
-        turned_down = surroundings.most_relevant(self.turned_down, words)
+        rules = await asyncio.to_thread(surroundings.most_relevant, self.rules, words)
+        turned_down = await asyncio.to_thread(surroundings.most_relevant, self.turned_down, words)
         prompt = request.block("rules", request.fitting(map(request.rule, rules), min(_RULES, self.aside // 4)))
         against = request.fitting(map(request.rejected, turned_down), min(_REJECTED, self.aside // 8))
         prompt += request.block("rejected", against)
