@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from tortoise.queryset import QuerySet
 
+from hardwon.core import sql
 from hardwon.core.columns import Owned
 from hardwon.core.errors import invalid, over_limit
 from hardwon.settings import settings
@@ -43,7 +44,7 @@ def page_size(first: int) -> int:
 
 async def page(whole: QuerySet[R], first: int, after: str | None) -> Page[R]:
     rest = whole if after is None else whole.filter(seq__lt=position(after))
-    found = await rest.order_by("-seq").limit(page_size(first) + 1)
+    found = await sql.fetch(rest.order_by("-seq").limit(page_size(first) + 1))
     return Page(found[:first], len(found) > first, whole)
 
 

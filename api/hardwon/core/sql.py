@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 from tortoise.models import Model
+from tortoise.queryset import QuerySet
 
 from hardwon.core.database import client, is_postgres
 from hardwon.core.text import storable
@@ -25,8 +26,34 @@ async def many(statement: str, table: list[list[Any]]) -> None:
 
 
 async def select(model: type[M], where: str, *values: Any) -> list[M]:
-    found = await rows(f'SELECT * FROM "{model._meta.db_table}" WHERE {where}', *values)
-    return [model._init_from_db(**dict(zip(row.keys(), row, strict=True))) for row in found]
+    return _instances(model, await rows(f'SELECT * FROM "{model._meta.db_table}" WHERE {where}', *values))
+
+
+async def fetch(found: QuerySet[M]) -> list[M]:
+    """What awaiting a query of one table gives, in less time."""
+    found._choose_db_if_not_chosen()
+    found._make_query()
+    return _instances(found.model, (await client().execute_query(*found.query.get_parameterized_sql()))[1])
+
+
+def _instances(model: type[M], found: Sequence[Any]) -> list[M]:
+    """Tortoise looks each value up by name and sets it alone. Here it makes the first, which the others follow."""
+    if not found:
+        return []
+    names, meta = list(found[0].keys()), model._meta
+    first = model._init_from_db(**dict(zip(names, found[0], strict=True)))
+    converted = (*meta.db_default_fields, *meta.db_complex_fields)
+    converters = [(name, field.to_python_value) for name, _, field in converted if name in names]
+    instances = [first]
+    for row in found[1:]:
+        instance = model.__new__(model)
+        state = instance.__dict__
+        state.update(first.__dict__, _await_when_save={})
+        state.update(zip(names, row, strict=True))
+        for name, convert in converters:
+            state[name] = convert(state[name])
+        instances.append(instance)
+    return instances
 
 
 def marks(values: Collection[object], first: int = 1) -> str:
