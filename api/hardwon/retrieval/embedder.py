@@ -53,8 +53,8 @@ class Embedder:
         # The backlog has a thread of its own, so that a search never queues behind it.
         self._for_requests = ThreadPoolExecutor(4, "embed")
         self._for_backlog = ThreadPoolExecutor(1, "embed-backlog")
-        # An entry that was just checked for similar ones is about to be stored.
-        self._recent: LRUCache[tuple[str, Passage], Vector] = LRUCache(128)
+        # An entry that was just checked for similar ones is about to be stored. Under load, hundreds wait at once.
+        self._recent: LRUCache[tuple[str, Passage], Vector] = LRUCache(2048)
 
     def meaning(self) -> Meaning | None:
         """The model, if it is ready. Otherwise it starts loading."""
