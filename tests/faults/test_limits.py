@@ -24,15 +24,21 @@ HEADROOM = 150 * MEGABYTE
 JSON = {"Content-Type": "application/json"}
 
 
+def cap_memory(deployment):
+    """From now on the kernel gives the server only HEADROOM more."""
+    server = psutil.Process(deployment.server.process.pid)
+    server.rlimit(resource.RLIMIT_DATA, (cap := server.memory_info().data + HEADROOM, cap))
+    return server
+
+
 @pytest.fixture(scope="module")
 def deployment(tmp_path_factory):
-    """With the default limits. Once warm, the kernel gives it only HEADROOM more memory."""
+    """With the default limits, and capped once it is warm."""
     with closing(Deployment(tmp_path_factory.mktemp("limits"), HARDWON_RATE_LIMIT="").start()) as deployment:
         team = Team(deployment)
         team.write()
         team.assistant.request("POST", "/mcp", json={})
-        server = psutil.Process(deployment.server.process.pid)
-        server.rlimit(resource.RLIMIT_DATA, (cap := server.memory_info().data + HEADROOM, cap))
+        cap_memory(deployment)
         yield deployment
         assert "Traceback" not in deployment.log
 
@@ -189,7 +195,7 @@ def test_failed_sign_ins_past_ten_a_minute(team, cheaply):
 def test_requests_past_the_rate_limit(deploy, size):
     limit = size(200, 6000)
     team = Team(deploy(HARDWON_RATE_LIMIT=size(str(limit), "")).start())
-    body, server = json.dumps({"query": "{ __typename }"}), psutil.Process(team.deployment.server.process.pid)
+    body, server = json.dumps({"query": "{ __typename }"}), cap_memory(team.deployment)
     with httpx.Client(base_url=team.deployment.url, headers=team.platform.headers | JSON, trust_env=False) as client:
         # A new minute may begin once on the way.
         answered = next(n for n in range(2 * limit + 1) if client.post("/graphql", content=body).status_code != 200)
@@ -197,6 +203,17 @@ def test_requests_past_the_rate_limit(deploy, size):
         response = client.post("/graphql", content=body)
     assert (answered >= limit, sum(server.cpu_times()[:2]) - before < 1) == (True, True)
     assert_answer_names(response, f"{limit:,} requests")
+
+
+def test_a_pass_past_its_tokens(deploy, model):
+    team = Team(deploy(**model.environment, HARDWON_LIMIT_PASS_TOKENS="300").start())
+    team.add(task := team.task(), "No, retries need jitter.")
+    team.finish(task)  # The first pass loads the model's library.
+    server = cap_memory(team.deployment)
+    before = sum(server.cpu_times()[:2])
+    card = team.update_now()
+    assert (card["state"], "cap of 300" in card["error"], model.requests) == ("FAILED", True, [])
+    assert sum(server.cpu_times()[:2]) - before < 1
 
 
 @pytest.fixture

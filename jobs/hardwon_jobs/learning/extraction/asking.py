@@ -79,7 +79,9 @@ class Reading:
         needed = sum(overhead + sum(each.tokens for each in part) for part in parts)
         if not parts or (self.model.spend.tokens and needed > self.model.remaining):
             # Rather than read a fraction of it and call it done: the next pass has a whole cap for this boundary.
-            raise TokenCapReached("Stopped before a boundary that needs more tokens than this pass has left.")
+            raise TokenCapReached(
+                f"Stopped before a boundary that needs more tokens than {self.model.cap_name} leaves."
+            )
         if chosen.note:
             self.session.note(chosen.note)
         return parts
