@@ -7,6 +7,7 @@ import typer
 
 from hardwon.accounts import queries
 from hardwon.accounts.actions.organisations import create_organisation
+from hardwon.accounts.actions.projects import create_project
 from hardwon.accounts.actions.tokens import grant_personal_token
 from hardwon.accounts.actor import Actor
 from hardwon.accounts.authentication import system_actor
@@ -15,6 +16,7 @@ from hardwon.cli.output import AsJson, print_json, say
 from hardwon.cli.storage import run
 from hardwon.client.setup.program import typed_command
 from hardwon.core.errors import not_found
+from hardwon.core.transactions import transact_unowned
 from hardwon.runtime import storage
 from hardwon.settings import settings
 from hardwon.signin.actions.links import NewLink, member_link
@@ -29,13 +31,19 @@ def create(
     key: Key,
     owner: Annotated[str, typer.Option(help="The first owner's e-mail address.")],
     name: Annotated[str | None, typer.Option(help="Its name for people.")] = None,
+    project: Annotated[str | None, typer.Option(metavar="KEY", help="Also make its first project.")] = None,
     json: AsJson = False,
 ) -> None:
     """Make an organisation, and print its owner's token."""
 
+    async def make() -> None:
+        person = await create_organisation(key, owner, name=name)
+        if project is not None:
+            await create_project(await system_actor(person.organisation_id), project, project)
+
     async def command() -> str | None:
         async with storage():
-            await create_organisation(key, owner, name=name)
+            await transact_unowned(make)
             return await personal_token(key, owner)
 
     _show(run(command()), json)

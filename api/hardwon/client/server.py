@@ -52,7 +52,7 @@ class Server:
             raise ClientError("Name the project with --project or HARDWON_PROJECT.")
         if project := self.query("query($key: String!) { project(key: $key) { id key name } }", key=key)["project"]:
             return dict(project)
-        raise ClientError(f"There is no project {key!r} that this token can open.")
+        raise ClientError(f"There is no project {key!r} that this token can open. An owner makes one in the admin.")
 
     def upload(self, path: str, content: "bytes | IO[bytes]", /, **parameters: str) -> "dict[str, Any]":
         """Posts raw content, streaming it if it is a file."""
