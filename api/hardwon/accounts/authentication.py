@@ -15,7 +15,7 @@ from hardwon.core.errors import forbidden, not_found
 from hardwon.core.kinds import ActorKind, Role
 from hardwon.core.sql import rows
 from hardwon.core.text import storable
-from hardwon.core.transactions import transact, transaction
+from hardwon.core.transactions import latest_numbers, transact, transaction
 
 _KINDS = {
     Credential.PERSONAL: ActorKind.PERSON,
@@ -61,7 +61,7 @@ async def token_actor(token_id: str) -> Actor | None:
 
 async def system_actor(organisation_id: str) -> Actor:
     """The server itself, which can open everything in the organisation."""
-    ((seq, version),) = await rows("SELECT seq, access_version FROM organisation WHERE id = $1", organisation_id)
+    seq, version = await latest_numbers(organisation_id)
     return replace(await _directory(organisation_id, version), seq=seq)
 
 

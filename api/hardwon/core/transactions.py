@@ -58,6 +58,12 @@ def transaction() -> Transaction:
     return current
 
 
+async def latest_numbers(organisation_id: str) -> tuple[int, int]:
+    """The organisation's `seq` and `access_version`, as stored."""
+    ((seq, access_version),) = await rows("SELECT seq, access_version FROM organisation WHERE id = $1", organisation_id)
+    return seq, access_version
+
+
 async def transact(organisation_id: str, work: Callable[[], Awaitable[T]]) -> T:
     """Runs `work` in the organisation's transaction, joining the one that is open."""
     if (current := _current.get()) is None:

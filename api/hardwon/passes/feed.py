@@ -14,7 +14,7 @@ from hardwon.accounts.authentication import refreshed
 from hardwon.core.background import logging_failure
 from hardwon.core.clock import now
 from hardwon.core.paging import position
-from hardwon.core.sql import rows
+from hardwon.core.transactions import latest_numbers
 from hardwon.passes.models import Notification
 
 LOOK_SECONDS = 2
@@ -63,8 +63,7 @@ class _Watcher:
                 await asyncio.wait_for(self.announced.wait(), LOOK_SECONDS)
 
     async def _look(self) -> None:
-        query = "SELECT seq, access_version FROM organisation WHERE id = $1"
-        ((seq, access_version),) = await rows(query, self.organisation_id)
+        seq, access_version = await latest_numbers(self.organisation_id)
         self.latest = _Sighting(self.organisation_id, seq, access_version)
         self.looked.set()
         self.looked.clear()

@@ -13,6 +13,7 @@ from functools import cache
 
 from hardwon.core import sql
 from hardwon.core.background import alongside, cancel, logging_failure, repeat
+from hardwon.core.transactions import latest_numbers
 from hardwon.retrieval import backfill, loading, reads, words
 from hardwon.retrieval.embedder import Embedder
 from hardwon.retrieval.index import Index
@@ -54,7 +55,7 @@ class Indexes:
         are to be `ranked` lack some. None stands for all scopes.
         """
         if seq is None:
-            seq = (await sql.rows("SELECT seq FROM organisation WHERE id = $1", organisation_id))[0][0]
+            seq, _ = await latest_numbers(organisation_id)
         held = self._held.get(organisation_id)
         if held is None or len(held.index) > 2 * len(held.index.rows) + _SPARE_ROWS:
             self._drop(organisation_id)
