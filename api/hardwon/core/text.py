@@ -27,7 +27,7 @@ def one_line(text: str) -> str:
 
 def folded(text: str) -> str:
     """The form in which two texts are equal, case and spacing aside."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return one_line(unicodedata.normalize("NFKC", text).casefold())
 
 
 def slug(text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import regex
 
+from hardwon.core.text import one_line
 from hardwon.retrieval.words import UNSPACED
 
 _COLOUR = regex.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -40,7 +41,7 @@ class ErrorText:
         text = _COLOUR.sub("", text).casefold()
         bare = _CODE.sub(r"\1 \1\2", _DIRECTORY.sub(" ", text))
         words = _WORD.findall(_NUMBERED.sub("0", _VARYING.sub(" 0 ", bare)))
-        return cls(" ".join(text.split()), _REPEATS.sub(" 0", f" {' '.join(words)} "))
+        return cls(one_line(text), _REPEATS.sub(" 0", f" {' '.join(words)} "))
 
     def words(self) -> set[str]:
         return {*self.shape.split(), *_WORD.findall(self.literal)}

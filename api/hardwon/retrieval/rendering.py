@@ -5,6 +5,7 @@ from typing import Protocol
 import regex
 
 from hardwon.core.kinds import AuthorKind, EntryType
+from hardwon.core.text import one_line
 
 # Our own tags, those that agent clients put around injected context, and chat templates' control tokens.
 _MARKUP = regex.compile(r"<(?=[\s\p{Cf}/]*+(?:hardwon|system[-_>])|\|\w+\|>)", regex.IGNORECASE)
@@ -57,7 +58,7 @@ def _author(entry: Shown) -> str:
 
 
 def _one_line(text: str) -> str:
-    return _inert(" ".join(text.split()))
+    return _inert(one_line(text))
 
 
 def _inert(text: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from hardwon.core.text import one_line
 from hardwon.secrets import mask
 from hardwon_jobs.learning.model.exchange import ModelConfig, ModelError, PassingError, Reply
 from hardwon_jobs.programs import run_program
@@ -66,7 +67,7 @@ class Agent(ABC):
         return events
 
     def _failure(self, said: str) -> ModelError:
-        said = " ".join(mask(said).split())[-300:]
+        said = one_line(mask(said))[-300:]
         return ModelError(f"`{self.program}` failed; check that it is current and signed in. It said: {said}")
 
 

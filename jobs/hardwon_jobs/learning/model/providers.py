@@ -16,6 +16,7 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
+from hardwon.core.text import one_line
 from hardwon_jobs.learning.model.exchange import ModelConfig, ModelError, PassingError, Reply
 
 # The SDKs would take an address from their own environment variables; only the operator's setting may name one.
@@ -90,7 +91,7 @@ class Provider:
 
     def _explain(self, error: Exception) -> ModelError:
         status = getattr(error, "status_code", None)
-        said = " ".join(str(getattr(error, "body", None) or "").replace(self._key, "[key]").split())[:200]
+        said = one_line(str(getattr(error, "body", None) or "").replace(self._key, "[key]"))[:200]
         answer = f"The model's endpoint answered {status}: {said}".rstrip(": ")
         match error:
             case _ if isinstance(error, errors.ModelAuthenticationError) or status in (401, 403):
