@@ -10,6 +10,8 @@ from hardwon.http.errors import Throttled, Unauthenticated
 from hardwon.http.throttle import count_request
 from hardwon.settings import settings
 
+_MOST_SLACK = 50
+
 
 async def find_caller(connection: HTTPConnection, authorization: str | None = None) -> Actor | None:
     """`authorization` stands in for the header, which a browser can't set on a WebSocket."""
@@ -23,7 +25,8 @@ async def find_caller(connection: HTTPConnection, authorization: str | None = No
     actor = await authenticate(secret.strip())
     if actor is None:
         return None
-    if (limit := settings().rate_limit) and await count_request(f"token:{actor.token_id}") > limit:
+    limit = settings().rate_limit
+    if limit and await count_request(f"token:{actor.token_id}", slack=min(limit // 100, _MOST_SLACK)) > limit:
         raise Throttled(f"A token can make {limit:,} requests a minute. Try again shortly.")
     spaces = headers.get("x-hardwon-spaces", "").replace(",", " ").split()
     return with_context(actor, headers.get("x-hardwon-project"), spaces)
