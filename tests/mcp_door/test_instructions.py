@@ -25,6 +25,14 @@ async def test_each_caller_gets_its_own_briefing_and_the_same_bytes_on_every_rou
     assert "pnpm" not in await instructions(stranger.assistant)
 
 
+async def test_a_briefing_of_the_size_that_the_api_names_fits_after_the_words_on_the_tools(team):
+    room = team.owner.query("briefingSizes", "mcp")["mcp"]
+    for api in (team.assistant, team.run(team.task())):
+        told, briefing = await instructions(api), api.query("briefing", "text", maxCharacters=room)["text"]
+        assert told.endswith(briefing)
+        assert len(told) - len(briefing) + room < 2048
+
+
 async def test_the_briefing_can_be_left_to_the_hook(team):
     team.write("Use pnpm")
     for route in ("bridge-session", "bridge-stateless"):

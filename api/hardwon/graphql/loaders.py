@@ -17,6 +17,7 @@ from hardwon.examinations.models import Examination, Survey
 from hardwon.passes import queries as pass_queries
 from hardwon.passes import receipts
 from hardwon.passes.models import Boundary, Pass
+from hardwon.proposals import queries as proposal_queries
 from hardwon.work.models import Task
 
 K = TypeVar("K")
@@ -40,5 +41,6 @@ surveys = batched(partial(by_ids, Survey))
 passes = batched(partial(by_ids, Pass))
 boundaries = batched(partial(by_ids, Boundary))
 changes = batched(pass_queries.changes)
+proposal_counts = batched(proposal_queries.counts_by_pass)
 read = batched(receipts.are_read)
 latest_passes = batched(pass_queries.latest)

@@ -10,10 +10,18 @@ from hardwon.graphql.context import Info
 from hardwon.graphql.fields import given, query
 from hardwon.graphql.types.entries import Entry
 from hardwon.graphql.types.inputs import EntryFilter
-from hardwon.graphql.types.retrieval import Briefing, ContextInput, Recollection, SearchHit, SituationInput, Status
+from hardwon.graphql.types.retrieval import (
+    Briefing,
+    BriefingSizes,
+    ContextInput,
+    Recollection,
+    SearchHit,
+    SituationInput,
+    Status,
+)
 from hardwon.retrieval import briefing as briefings
 from hardwon.retrieval import recall as recalling
-from hardwon.retrieval import similar
+from hardwon.retrieval import similar, sizes
 from hardwon.retrieval.search import Hit, search, search_list
 
 
@@ -58,9 +66,13 @@ class Query:
 
     @query(Permission.READ, Briefing, "What a model is told at the start. The same base gives the same bytes.")
     async def briefing(
-        self, info: Info, context: ContextInput | None = None, max_characters: int = 40_000
+        self, info: Info, context: ContextInput | None = None, max_characters: int = sizes.API
     ) -> briefings.Briefing:
         return await briefings.briefing(info.context.actor, await _context(info, context), max_characters)
+
+    @query(Permission.READ, BriefingSizes, "How large a briefing each kind of client is given.")
+    async def briefing_sizes(self, info: Info) -> object:
+        return object()
 
     @query(Permission.READ, list[Entry], "The entries that a situation clearly calls for. Mostly there are none.")
     async def recall(

@@ -23,11 +23,9 @@ from hardwon.entries.places import Context
 from hardwon.http.errors import explain
 from hardwon.mcp import definitions, forms, reading, writing
 from hardwon.mcp.calls import Call, actor_of, failure, request_of
+from hardwon.retrieval import sizes
 from hardwon.retrieval.briefing import briefing
-from hardwon.retrieval.rendering import size
 
-# Claude Code cuts what is longer.
-_INSTRUCTIONS_LIMIT = 2047
 # Nothing is held open for a form of the stateless era, so a person who was away can still answer it.
 _STATE_SECONDS = 24 * 3600
 
@@ -65,7 +63,7 @@ async def _instruct(ctx: Call, call_next: CallNext) -> HandlerResult:
     text = definitions.how_to_use(actor)
     if request_of(ctx).headers.get("x-hardwon-briefing") != "off":
         try:
-            told = (await briefing(actor, Context.of(actor), _INSTRUCTIONS_LIMIT - size(text) - 1)).text
+            told = (await briefing(actor, Context.of(actor), sizes.MCP)).text
         except Exception as error:
             # Clients shake hands once, so failing here would cost the whole session its tools.
             told = f"The briefing is missing. {explain(error)[2]}"

@@ -10,7 +10,7 @@ from hardwon.examinations.models import AnchorState, Survey
 from hardwon.examinations.queries import AnchorStatus, statuses
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
-from hardwon.graphql.fields import doc, optional
+from hardwon.graphql.fields import derived, doc, optional
 
 
 @strawberry.type(description="Code that an entry depends on. Every pass checks it, with no model.")
@@ -23,6 +23,13 @@ class Anchor:
     current_path: str | None = doc("The file in which it was last found.")
     line: int | None = doc("The line on which it now starts.")
     verified_at: datetime | None = doc("When a pass last found it in the default branch.")
+
+
+@strawberry.type(description="An anchor as it was given.")
+class GivenAnchor:
+    path: str = derived("The file, from the repository's root.", lambda anchor, _: anchor["path"])
+    snippet: str = derived("The code.", lambda anchor, _: anchor["snippet"])
+    commit: str | None = derived("The commit at which it was given.", lambda anchor, _: anchor["commit"])
 
 
 @strawberry.input(description="Code that an entry depends on.")

@@ -16,7 +16,7 @@ from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query
 from hardwon.graphql.types.accounts import Person, Project, Space, person_field, project_field
-from hardwon.graphql.types.anchors import Anchor, anchors_of
+from hardwon.graphql.types.anchors import Anchor, GivenAnchor, anchors_of
 from hardwon.graphql.types.paging import Connection
 from hardwon.graphql.types.reads import EntryReader
 from hardwon.graphql.types.work import Task, task_field
@@ -91,6 +91,7 @@ class Snapshot:
     description: str = doc("Its description.")
     body: str = doc("Its body.")
     triggers: Triggers = doc("Its triggers.")
+    anchors: list[GivenAnchor] = derived("Its anchors.", lambda entry, info: info.context.counted(entry.anchors))
     scope: ScopeKind = doc("The kind of its scope.")
     author: AuthorKind = doc("Whose it was.")
     upfront: bool = doc("Whether it was upfront.")

@@ -92,6 +92,9 @@ class Pass:
         "What a preview would have done, in order.",
         lambda run, info: [SimpleNamespace(**each) for each in info.context.counted(run.planned)],
     )
+    proposal_count: int = derived(
+        "How many proposals it made, settled or not.", lambda run, _: loaders.proposal_counts.load(run.id)
+    )
     undone_at: datetime | None = doc("When a person undid it.")
     undo_skipped: list[UndoSkip] = derived(
         "The entries that the undo left alone.",

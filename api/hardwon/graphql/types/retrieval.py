@@ -8,7 +8,7 @@ from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, optional
 from hardwon.graphql.types.entries import Entry
-from hardwon.retrieval import briefing, status
+from hardwon.retrieval import briefing, sizes, status
 from hardwon.settings import settings
 
 
@@ -45,6 +45,13 @@ class Briefing:
     upfront_overflow: list[Entry] = derived(
         "Upfront entries whose whole text did not fit; the first ones, if there are very many.", _overflow
     )
+
+
+@strawberry.type(description="The `maxCharacters` of the briefing, for each way that it takes to a model.")
+class BriefingSizes:
+    hook: int = derived("Through `hardwon hook`.", lambda *_: sizes.HOOK)
+    mcp: int = derived("In the MCP server's instructions.", lambda *_: sizes.MCP)
+    api: int = derived("The default of `briefing`.", lambda *_: sizes.API)
 
 
 @strawberry.type(description="Recalled entries, ready to put in front of a model.")
