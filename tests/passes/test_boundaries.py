@@ -101,6 +101,22 @@ def test_a_reopened_task_starts_with_an_empty_scope_that_the_earlier_pass_leaves
     assert len(team.passes()) == 2
 
 
+def test_each_round_is_read_with_its_own_title_and_brief(team, model):
+    hold, *_ = hold_a_pass(team, model)
+    task = team.task(title="Poll the queue", text="Poll it every minute.")
+    team.end(task, "REJECTED")
+    team.task(key=task["key"], title="Poll the queue")
+    team.task(key=task["key"], title="Use the outbox", text="Write to the outbox.")
+    hold.release.set()
+    until(lambda: len(team.passes()) == 2)
+    team.settle()
+    assert "rejected: Poll the queue" in model.received
+    assert "Poll it every minute." in model.received
+    assert "outbox" not in model.received
+    team.finish(task)
+    assert "Write to the outbox." in model.received
+
+
 def test_a_correction_that_is_repeated_in_a_later_round_is_read_again(team, model):
     task = worked_task(team, "No, use the outbox.")
     team.finish(task)

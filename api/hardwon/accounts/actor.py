@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import auto
 
 from hardwon.accounts.models import Organisation, Project, Space
+from hardwon.core.cursors import Cursors, cursors_with
 from hardwon.core.errors import forbidden, not_found
 from hardwon.core.kinds import ActorKind, Kind, Role
 
@@ -86,6 +87,10 @@ class Actor:
     @property
     def organisation_id(self) -> str:
         return self.organisation.id
+
+    @property
+    def cursors(self) -> Cursors:
+        return cursors_with(self.organisation.cursor_key)
 
     @property
     def is_ai(self) -> bool:

@@ -2,7 +2,7 @@
 
 from enum import auto
 
-from tortoise.fields import Field
+from tortoise.fields import BinaryField, Field
 
 from hardwon.core import columns
 from hardwon.core.columns import Owned, Row
@@ -26,6 +26,8 @@ class Organisation(Row):
     access_version = columns.count()
     # Moves with each erasure, so that each process forgets what it has indexed.
     erasures = columns.count()
+    # Kept with the data, so that cursors hold on every replica, and after a restore that lacks the secret key.
+    cursor_key = BinaryField()
 
     class Meta:
         table = "organisation"

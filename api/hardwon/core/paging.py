@@ -1,4 +1,4 @@
-"""Newest-first pages. The cursor is a row's `seq`, so a deep page costs what the first does."""
+"""Newest-first pages. Each starts below a row's `seq`, so a deep page costs what the first does."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -19,20 +19,6 @@ class Page(Generic[R]):
     has_next_page: bool
     whole: QuerySet[R]
 
-    @property
-    def end_cursor(self) -> str | None:
-        return cursor_of(self.nodes[-1]) if self.nodes else None
-
-
-def cursor_of(row: Owned) -> str:
-    return str(row.seq)
-
-
-def position(cursor: str, field: str = "after") -> int:
-    if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
-        raise invalid("That is not a cursor from this list.", field)
-    return int(cursor)
-
 
 def page_size(first: int) -> int:
     if first < 0:
@@ -42,8 +28,8 @@ def page_size(first: int) -> int:
     return first
 
 
-async def page(whole: QuerySet[R], first: int, after: str | None) -> Page[R]:
-    rest = whole if after is None else whole.filter(seq__lt=position(after))
+async def page(whole: QuerySet[R], first: int, below: int | None) -> Page[R]:
+    rest = whole if below is None else whole.filter(seq__lt=below)
     found = await sql.fetch(rest.order_by("-seq").limit(page_size(first) + 1))
     return Page(found[:first], len(found) > first, whole)
 

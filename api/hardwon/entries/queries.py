@@ -11,7 +11,7 @@ from hardwon.accounts.queries import in_reach
 from hardwon.core import sql, text
 from hardwon.core.errors import not_found
 from hardwon.core.kinds import AuthorKind, EntryState, EntryType, ProposalState, ScopeKind
-from hardwon.core.paging import matching, page_size, position
+from hardwon.core.paging import matching, page_size
 from hardwon.entries.access import can_read, readable
 from hardwon.entries.drafts import Draft, fingerprint
 from hardwon.entries.models import Entry, Revision
@@ -85,15 +85,16 @@ async def named_in(context: Context, name: str) -> list[Entry]:
     return [entry for id in reversed(context.scope_ids) for entry in found if entry.is_active and entry.scope_id == id]
 
 
-async def newest_in(context: Context, first: int, after: str | None) -> tuple[list[Entry], bool]:
-    """A page of the context's active entries, and whether there are more."""
+async def newest_in(actor: Actor, first: int, after: str | None) -> tuple[list[Entry], bool]:
+    """A page of the active entries in the caller's context, and whether there are more."""
+    context = Context.of(actor)
     # Scope by scope, because each is in order in the index, and together they would have to be sorted whole.
     newest = " UNION ALL ".join(
         f"SELECT id FROM (SELECT id FROM entry WHERE scope_id = ${number} AND state = 'ACTIVE' AND seq < $1 "
         f"ORDER BY seq DESC LIMIT $2) AS scope{number}"
         for number, _ in enumerate(context.scope_ids, 3)
     )
-    values = (2**62 if after is None else position(after), page_size(first) + 1, *context.scope_ids)
+    values = (2**62 if after is None else actor.cursors.position(after), page_size(first) + 1, *context.scope_ids)
     found = await sql.select(Entry, f"id IN ({newest}) ORDER BY seq DESC LIMIT $2", *values)
     return found[:first], len(found) > first
 

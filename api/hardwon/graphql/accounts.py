@@ -7,7 +7,7 @@ from hardwon.accounts import models, queries
 from hardwon.accounts.actions import members, organisations, projects, tokens
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.core.kinds import Role, TokenKind
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import doc, given, mutation, optional, query
 from hardwon.graphql.types.accounts import Organisation, Person, Project, Space, Token, Viewer
@@ -80,19 +80,19 @@ class Query:
 
     @query(Permission.READ, Connection[Project], "The projects that the caller can open, newest first.")
     async def projects(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Project]:
-        return await page(queries.projects(info.context.actor), first, after)
+        return await info.context.page(queries.projects(info.context.actor), first, after)
 
     @query(Permission.READ, Connection[Space], "The spaces, newest first.")
     async def spaces(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Space]:
-        return await page(queries.spaces(info.context.actor), first, after)
+        return await info.context.page(queries.spaces(info.context.actor), first, after)
 
     @query(Permission.MEMBER, Connection[Person], "The organisation's members, newest first.")
     async def members(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Person]:
-        return await page(queries.members(info.context.actor), first, after)
+        return await info.context.page(queries.members(info.context.actor), first, after)
 
     @query(Permission.MEMBER, Connection[Token], "The caller's tokens, newest first. An owner sees everyone's.")
     async def tokens(self, info: Info, first: int = 50, after: str | None = None) -> Page[models.Token]:
-        return await page(queries.tokens(info.context.actor), first, after)
+        return await info.context.page(queries.tokens(info.context.actor), first, after)
 
 
 @strawberry.type

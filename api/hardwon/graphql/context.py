@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 
 import strawberry
 from starlette.requests import HTTPConnection
+from tortoise.queryset import QuerySet
 
 from hardwon.accounts.actor import Actor
 from hardwon.accounts.authentication import refreshed
 from hardwon.core.errors import over_limit
+from hardwon.core.paging import Page, R, page
 from hardwon.http.callers import find_caller
 from hardwon.http.errors import Unauthenticated
 from hardwon.settings import settings
@@ -49,6 +51,9 @@ class RequestContext:
         if self._actor is None:
             raise Unauthenticated
         return self._actor
+
+    async def page(self, whole: QuerySet[R], first: int, after: str | None) -> Page[R]:
+        return await page(whole, first, None if after is None else self.actor.cursors.position(after))
 
     def counted(self, nodes: S) -> S:
         """Every list passes through here, so that nesting can't multiply them without end."""

@@ -4,7 +4,7 @@ import strawberry
 from strawberry import ID
 
 from hardwon.accounts.actor import Permission
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.entries import models, queries
 from hardwon.entries.actions import change
 from hardwon.graphql.context import Info
@@ -29,7 +29,7 @@ class Query:
     async def entries(
         self, info: Info, filter: EntryFilter | None = None, first: int = 50, after: str | None = None
     ) -> Page[models.Entry]:
-        return await page(queries.entries(info.context.actor, **given(filter)), first, after)
+        return await info.context.page(queries.entries(info.context.actor, **given(filter)), first, after)
 
 
 @strawberry.type

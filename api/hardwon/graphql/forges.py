@@ -6,7 +6,7 @@ import strawberry
 from strawberry import ID
 
 from hardwon.accounts.actor import Permission
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.forges import models, queries
 from hardwon.forges.actions import hooks
 from hardwon.forges.models import Forge, ForgeDeliveryState
@@ -56,7 +56,7 @@ class Query:
     async def forge_deliveries(
         self, info: Info, project_id: ID, first: int = 50, after: str | None = None
     ) -> Page[models.ForgeDelivery]:
-        return await page(queries.deliveries(info.context.actor, project_id), first, after)
+        return await info.context.page(queries.deliveries(info.context.actor, project_id), first, after)
 
 
 @strawberry.type

@@ -8,7 +8,7 @@ from strawberry import ID
 from hardwon.accounts.actor import Permission
 from hardwon.core.errors import ErrorCode
 from hardwon.core.kinds import ActorKind
-from hardwon.core.paging import Page, matching, page
+from hardwon.core.paging import Page, matching
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, given, optional, query
 from hardwon.graphql.types.accounts import Project, project_field
@@ -54,7 +54,7 @@ class Query:
         self, info: Info, filter: AuditEventFilter | None = None, first: int = 50, after: str | None = None
     ) -> Page[models.AuditEvent]:
         conditions = {_COLUMNS.get(name, name): value for name, value in given(filter).items()}
-        return await page(matching(queries.audit_events(info.context.actor), **conditions), first, after)
+        return await info.context.page(matching(queries.audit_events(info.context.actor), **conditions), first, after)
 
     @query(Permission.OBSERVE, AuditEvent | None, "An audit event by its id.")
     async def audit_event(self, info: Info, id: ID) -> models.AuditEvent | None:

@@ -8,7 +8,7 @@ import strawberry
 from strawberry import ID
 
 from hardwon.accounts.actor import Permission
-from hardwon.core.paging import Page, matching, page
+from hardwon.core.paging import Page, matching
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import mutation, query, subscription
 from hardwon.graphql.types.paging import Connection
@@ -33,7 +33,7 @@ class Query:
 
     @query(Permission.OBSERVE, Connection[Pass], "Newest first.")
     async def passes(self, info: Info, project_id: ID, first: int = 50, after: str | None = None) -> Page[models.Pass]:
-        return await page(queries.passes(info.context.actor).filter(project_id=project_id), first, after)
+        return await info.context.page(queries.passes(info.context.actor).filter(project_id=project_id), first, after)
 
     @query(Permission.OBSERVE, Connection[Boundary], "Newest first.")
     async def boundaries(
@@ -46,11 +46,13 @@ class Query:
         after: str | None = None,
     ) -> Page[models.Boundary]:
         found = queries.boundaries(info.context.actor)
-        return await page(matching(found, project_id=project_id, task_id=task_id, state__in=states), first, after)
+        return await info.context.page(
+            matching(found, project_id=project_id, task_id=task_id, state__in=states), first, after
+        )
 
     @query(Permission.OBSERVE, Connection[Notification], "One for each finished pass, newest first.")
     async def notifications(self, info: Info, first: int = 50, after: str | None = None) -> Page[models.Notification]:
-        return await page(queries.notifications(info.context.actor), first, after)
+        return await info.context.page(queries.notifications(info.context.actor), first, after)
 
     @query(Permission.OBSERVE, Connection[Usage], "What each finished pass used, newest first.")
     async def usage(
@@ -62,7 +64,7 @@ class Query:
         after: str | None = None,
     ) -> Page[models.Pass]:
         finished = queries.passes(info.context.actor).filter(finished_at__isnull=False)
-        return await page(matching(finished, project_id=project_id, finished_at__gte=since), first, after)
+        return await info.context.page(matching(finished, project_id=project_id, finished_at__gte=since), first, after)
 
 
 @strawberry.type

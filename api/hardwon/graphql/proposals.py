@@ -8,7 +8,7 @@ from strawberry import ID
 from hardwon.accounts.actor import Permission
 from hardwon.core.errors import invalid
 from hardwon.core.kinds import ActorKind, ProposalState
-from hardwon.core.paging import Page, matching, page
+from hardwon.core.paging import Page, matching
 from hardwon.entries import models as entry_models
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, mutation, query
@@ -62,7 +62,7 @@ class Query:
         after: str | None = None,
     ) -> Page[models.Proposal]:
         found = matching(queries.proposals(info.context.actor), project_id=project_id, state=state, pass_id=pass_id)
-        return await page(found, first, after)
+        return await info.context.page(found, first, after)
 
 
 @strawberry.type

@@ -6,7 +6,7 @@ import strawberry
 from strawberry import ID
 
 from hardwon.accounts.actor import Permission
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, mutation, query
@@ -68,13 +68,15 @@ class WebhookCreateInput:
 class Query:
     @query(Permission.ADMINISTER, Connection[Webhook], "The organisation's webhooks, newest first.")
     async def webhooks(self, info: Info, first: int = 100, after: str | None = None) -> Page[models.Webhook]:
-        return await page(queries.webhooks(info.context.actor), first, after)
+        return await info.context.page(queries.webhooks(info.context.actor), first, after)
 
     @query(Permission.ADMINISTER, Connection[WebhookDelivery], "A webhook's delivery log, newest first.")
     async def webhook_deliveries(
         self, info: Info, webhook_id: ID, first: int = 50, after: str | None = None
     ) -> Page[models.WebhookDelivery]:
-        return await page(queries.deliveries(info.context.actor).filter(webhook_id=webhook_id), first, after)
+        return await info.context.page(
+            queries.deliveries(info.context.actor).filter(webhook_id=webhook_id), first, after
+        )
 
 
 @strawberry.type

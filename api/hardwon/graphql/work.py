@@ -6,7 +6,7 @@ from strawberry import ID
 from hardwon.accounts.actions.tokens import Issued
 from hardwon.accounts.actor import Permission
 from hardwon.core.kinds import MaterialKind, Speaker, TaskOutcome
-from hardwon.core.paging import Page, matching, page
+from hardwon.core.paging import Page, matching
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import doc, mutation, optional, query
 from hardwon.graphql.types.paging import Connection
@@ -78,13 +78,13 @@ class Query:
         after: str | None = None,
     ) -> Page[models.Task]:
         found = queries.tasks(info.context.actor)
-        return await page(
+        return await info.context.page(
             matching(found, project_id=project_id, key=key, branch=branch, outcome__isnull=open), first, after
         )
 
     @query(Permission.OBSERVE, Connection[Audit], "Newest first.")
     async def audits(self, info: Info, project_id: ID, first: int = 50, after: str | None = None) -> Page[models.Audit]:
-        return await page(queries.audits(info.context.actor).filter(project_id=project_id), first, after)
+        return await info.context.page(queries.audits(info.context.actor).filter(project_id=project_id), first, after)
 
 
 @strawberry.type

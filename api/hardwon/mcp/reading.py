@@ -6,7 +6,6 @@ from mcp_types import CallToolResult
 
 from hardwon.accounts.actor import Actor
 from hardwon.core.errors import ErrorCode, Refusal, invalid
-from hardwon.core.paging import cursor_of
 from hardwon.entries import queries
 from hardwon.entries.models import Entry
 from hardwon.entries.places import Context
@@ -30,11 +29,11 @@ async def list_entries(actor: Actor, arguments: dict[str, Any]) -> CallToolResul
         if not entries:
             return answer("No entry matches. Try other words, or leave the query out to list them all.")
     else:
-        entries, more = await queries.newest_in(Context.of(actor), given.limit or _PAGE, given.cursor)
+        entries, more = await queries.newest_in(actor, given.limit or _PAGE, given.cursor)
         if not entries:
             return answer("There are no more entries." if given.cursor else "There are no entries for this work yet.")
         if more:
-            closing += f' For the next page, pass cursor "{cursor_of(entries[-1])}".'
+            closing += f' For the next page, pass cursor "{actor.cursors.of(entries[-1])}".'
     return answer(wrap("list", "\n".join([*(line(entry, scope_name(actor, entry)) for entry in entries), closing])))
 
 

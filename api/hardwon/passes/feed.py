@@ -13,7 +13,6 @@ from hardwon.accounts.actor import Actor
 from hardwon.accounts.authentication import refreshed
 from hardwon.core.background import logging_failure
 from hardwon.core.clock import now
-from hardwon.core.paging import position
 from hardwon.core.transactions import latest_numbers
 from hardwon.passes.models import Notification
 
@@ -83,7 +82,7 @@ async def follow(
     """Each notification once, with the subscriber's access as it then is. Without a cursor, from now on."""
     if project_id is not None:
         actor.project(project_id)
-    cursor = actor.seq if after is None else min(position(after), actor.seq)
+    cursor = actor.seq if after is None else min(actor.cursors.position(after), actor.seq)
     id = actor.organisation_id
     watcher = _watchers[id] = _watchers.get(id) or _Watcher(id)
     watcher.subscribers += 1

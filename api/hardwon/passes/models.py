@@ -35,6 +35,9 @@ class Boundary(InProject):
     task_round = columns.count()
     outcome = columns.optional_choice(TaskOutcome)
     end_reason = columns.optional_text()
+    # The round's title and brief, copied when the task is reopened. Until then they are the task's own.
+    title = columns.optional_text()
+    brief = columns.optional_text()
     # For material that came after the end, and for that alone.
     follow_up = columns.flag()
     # The UTC day of an audit boundary.

@@ -43,4 +43,4 @@ class EntryRead(Row):
 
     class Meta:
         table = "entry_read"
-        indexes = (("entry_id", "last_read_at"),)
+        indexes = (("entry_id", "last_read_at"), ("last_read_at",))

@@ -6,6 +6,7 @@ from hardwon.accounts.actor import Actor, Permission
 from hardwon.accounts.authentication import system_actor
 from hardwon.accounts.models import Organisation, Person
 from hardwon.core import text
+from hardwon.core.cursors import new_cursor_key
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Role
 from hardwon.core.transactions import action, transact_unowned
@@ -25,7 +26,7 @@ async def create_organisation(
     async def create() -> Person:
         if await Organisation.exists(key=key):
             raise Refusal(ErrorCode.DUPLICATE, f"The organisation {key} exists already.", field=["key"])
-        organisation = await Organisation.create(key=key, name=name)
+        organisation = await Organisation.create(key=key, name=name, cursor_key=new_cursor_key())
         return await add_member(await system_actor(organisation.id), owner_email, Role.OWNER, owner_name)
 
     return await transact_unowned(create)

@@ -9,7 +9,7 @@ from strawberry import ID, Parent
 from hardwon.accounts import models, queries
 from hardwon.accounts.actor import Permission
 from hardwon.core.kinds import ActorKind, Role, TokenKind
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query
@@ -91,7 +91,7 @@ class Project:
     async def members(
         project: Parent[models.Project], info: Info, first: int = 50, after: str | None = None
     ) -> Page[models.ProjectMember]:
-        return await page(queries.project_members(project), first, after)
+        return await info.context.page(queries.project_members(project), first, after)
 
 
 @strawberry.type(description="A named collection of entries that a context opts into.")

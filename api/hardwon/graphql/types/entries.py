@@ -9,7 +9,7 @@ from strawberry import ID, Parent
 
 from hardwon.accounts.actor import Permission
 from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType, ScopeKind, Speaker
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.entries import models, queries
 from hardwon.entries.access import can_read, evidence_for
 from hardwon.graphql import loaders
@@ -152,7 +152,7 @@ class Entry(Written):
     async def revisions(
         entry: Parent[models.Entry], info: Info, first: int = 50, after: str | None = None
     ) -> Page[AuditEvent]:
-        return await page(queries.history(info.context.actor, entry), first, after)
+        return await info.context.page(queries.history(info.context.actor, entry), first, after)
 
     @query(Permission.OBSERVE, list[EntryReader], "The runs and assistants that got its whole text, latest first.")
     @staticmethod

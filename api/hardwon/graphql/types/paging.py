@@ -12,7 +12,10 @@ T = TypeVar("T")
 @strawberry.type(description="Where a page ends.")
 class PageInfo:
     has_next_page: bool = doc("Whether more follow.")
-    end_cursor: str | None = doc("Pass it as `after` for the next page. Null on an empty page.")
+    end_cursor: str | None = derived(
+        "Pass it as `after` for the next page. Null on an empty page.",
+        lambda page, info: info.context.actor.cursors.of(page.nodes[-1]) if page.nodes else None,
+    )
 
 
 @strawberry.type(description="One page of a list.")

@@ -8,7 +8,6 @@ from strawberry import ID, Parent
 
 from hardwon.core.clock import now
 from hardwon.core.kinds import BoundaryKind, ChangeKind, PassState
-from hardwon.core.paging import cursor_of
 from hardwon.entries.access import can_read
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
@@ -115,7 +114,9 @@ class Pass:
 @strawberry.type(description="Says that a pass has ended. Each pass has exactly one.")
 class Notification:
     id: ID = doc("Its id.")
-    cursor: str = derived("Subscribe with it as `after` to miss none.", lambda notification, _: cursor_of(notification))
+    cursor: str = derived(
+        "Subscribe with it as `after` to miss none.", lambda each, info: info.context.actor.cursors.of(each)
+    )
     created_at: datetime = doc("When the pass ended.")
     read: bool = derived(
         "Whether the caller has read it. Always false for a caller who is no person.",

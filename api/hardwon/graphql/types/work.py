@@ -10,7 +10,7 @@ from hardwon.accounts.actor import Permission
 from hardwon.accounts.models import Token
 from hardwon.core.clock import now
 from hardwon.core.kinds import MaterialKind, Speaker, TaskOutcome
-from hardwon.core.paging import Page, page
+from hardwon.core.paging import Page
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
 from hardwon.graphql.fields import derived, doc, query, resolved
@@ -65,12 +65,12 @@ class Task:
     async def material(
         task: Parent[models.Task], info: Info, first: int = 50, after: str | None = None
     ) -> Page[models.Material]:
-        return await page(queries.material(info.context.actor).filter(task_id=task.id), first, after)
+        return await info.context.page(queries.material(info.context.actor).filter(task_id=task.id), first, after)
 
     @query(Permission.OBSERVE, Connection[Run], "Its runs, newest first.")
     @staticmethod
     async def runs(task: Parent[models.Task], info: Info, first: int = 50, after: str | None = None) -> Page[Token]:
-        return await page(queries.runs(info.context.actor).filter(task_id=task.id), first, after)
+        return await info.context.page(queries.runs(info.context.actor).filter(task_id=task.id), first, after)
 
 
 @strawberry.type(description="An examination of a project. Its reports are learned from when the last audit finishes.")

@@ -2,7 +2,6 @@
 
 from hardwon.accounts.actor import Actor
 from hardwon.core.errors import not_found
-from hardwon.core.paging import position
 from hardwon.core.transactions import action
 from hardwon.passes.models import Receipt
 from hardwon.passes.queries import notifications
@@ -21,7 +20,7 @@ async def mark_read(actor: Actor, id: str) -> None:
 @action
 async def mark_all_read(actor: Actor, cursor: str | None) -> None:
     """The mark never moves back, as an old tab would have it, nor ahead, which would hide what comes."""
-    seq = actor.seq if cursor is None else min(position(cursor, "through"), actor.seq)
+    seq = actor.seq if cursor is None else min(actor.cursors.position(cursor, "through"), actor.seq)
     if seq > await read_through(actor.person_id or ""):
         await Receipt.filter(person_id=actor.person_id, seq__lte=seq).delete()
         await Receipt.create(person_id=actor.person_id, seq=seq, and_earlier=True)

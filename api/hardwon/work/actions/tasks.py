@@ -15,6 +15,7 @@ from hardwon.entries.actions.change import close_task_scope
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
 from hardwon.passes.actions.boundaries import reach_task_boundary
+from hardwon.passes.models import Boundary
 from hardwon.secrets import mask
 from hardwon.work import queries
 from hardwon.work.models import Task
@@ -72,6 +73,7 @@ async def open_checked(actor: Actor, project_id: str, key: str, details: dict[st
         task = Task(organisation_id=actor.organisation_id, project_id=project_id, key=key)
     elif task.outcome:
         await close_task_scope(await system_actor(actor.organisation_id), task.id, task.round)
+        await Boundary.filter(task_id=task.id, task_round=task.round).update(title=task.title, brief=task.text)
         task.round += 1
         task.outcome = task.end_reason = task.ended_at = None
     task.update_from_dict({**details, "active_at": now()})

@@ -24,7 +24,7 @@ async def read_work(boundary: Boundary) -> Work:
     # One at a time, since a read of SQLite holds up the server.
     material = [await Material.get(id=id) for id in ids]
     audits = {each.id: each.title for each in await Audit.filter(id__in={each.audit_id for each in material} - {None})}
-    task = await Task.get(id=boundary.task_id) if boundary.task_id else None
+    task = await _task_as_it_ended(boundary)
 
     def sources() -> Iterator[Source]:
         if task and not boundary.follow_up:
@@ -37,6 +37,17 @@ async def read_work(boundary: Boundary) -> Work:
 
     heading = f"Task, {str(boundary.outcome).lower()}: {task.title}" if task else "Reports of audits of the project"
     return Work(heading, await asyncio.to_thread(excerpts_of, sources()), await _task_entries(boundary))
+
+
+async def _task_as_it_ended(boundary: Boundary) -> Task | None:
+    if boundary.task_id is None:
+        return None
+    task = await Task.get(id=boundary.task_id)
+    if task.round != boundary.task_round:
+        # Read again, since the task may have been reopened after the pass took the boundary.
+        kept = await Boundary.get(id=boundary.id)
+        task.title, task.text = kept.title or task.title, kept.brief or ""
+    return task
 
 
 def _source(material: Material, audit: str | None) -> Source:
