@@ -41,6 +41,29 @@ def test_the_kind_is_named_and_only_the_value_is_masked(template, value, kind):
     assert mask(template.format(value)) == template.format("[secret]")
 
 
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        ("bind 0.0.0.0\nrequirepass {}\nport 6379", "walruspepper"),
+        ("CONFIG SET masterauth {}", "walrus_pepper"),
+        ("ENV DB_PASSWORD {}", "walruspepper"),
+        ("machine git.corp login bob password {}", "walruspepper"),
+        ("user deploy on >{} ~* +@all", PASSWORD),
+        ("https://api.telegram.org/bot7391048265:{}/getMe", "AA" + TOKEN[4:37]),
+        ("Paste {} there", "k3J8" + "Q~" + TOKEN[4:38]),
+        ("Use `{}` for the read-only staging replica's admin password", PASSWORD),
+        ("Use `{}` for the Grafana admin password.", "walruspepper"),
+        ("Type {} when it prompts for a password", PASSWORD),
+        ("Use `{}` as the API key", TOKEN[4:]),
+        ('<input type="password" class="wide" required value="{}">', PASSWORD),
+        ("https://api.weather.corp/v1/forms?key={}", TOKEN[4:]),
+        ("密码是{}，队列密码是另一个，缓存密码同上", PASSWORD),
+    ],
+)
+def test_a_secret_is_found_in_directives_by_its_shape_and_before_its_name(template, value):
+    assert mask(template.format(value)) == template.format("[secret]")
+
+
 def test_the_client_can_mask_without_server_libraries():
     code = "import sys, hardwon.secrets as s; s.mask('a'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -11,6 +11,7 @@ _ASSIGNMENT = re.compile(
     rf"""
     (?: (?:\\{{0,3}}["']?(?:,|\ \{{)?|</(?:name|key)>){_GAP}<?
         \\{{0,3}}["']?(?i:value|default)\\{{0,3}}["']?\ ?(?P<pair>[:=>])     # name: X, then value: ...
+      | \\?["']\s[^<>]{{1,200}}?\svalue=(?=\\?["'][^<>]{{1,200}}>)            # <input type="password" ... value="...">
       | \\{{0,3}}["'`*\]]{{0,3}}[ \t]{{0,30}}
         (?: (?::\ ?[&\w.\[\]<>|' ]{{2,30}}?\ ?|\ string\ )(?P<typed>=)(?=\ ?\\?["'])  # password: str = "..."
           | (?P<sign>:=|=>|\?=|===?|:-(?=\S)|[=:：＝])(?:\*\*(?=\ ))?(?:[ ][|>][-+]?(?=\r?\n){_GAP})?
@@ -22,17 +23,23 @@ _ASSIGNMENT = re.compile(
     """,
     re.VERBOSE,
 )
-_OPTION = re.compile(rf" {{1,4}}(?!-){VALUE}")
+_OPTION = re.compile(rf"[ \t]{{1,30}}(?!-){VALUE}")
+# A setting with no sign, as Redis, nginx, Apache and Dockerfiles have them. nginx's `proxy_pass` names a host.
+_DIRECTIVE = re.compile(r"(?i:\w+(?:password|passwd|passphrase|pw)|requirepass|masterauth|auth_pass)")
+_STATEMENT_START = re.compile(r"""(?:^|\\n|[`"'{;]|\b(?i:env|arg|setenv|set) )[ \t#+]{0,16}\Z""", re.MULTILINE)
+# In a link to a document, a bare `key` says which one.
+_DOCUMENT_LINK = re.compile(r"//(?!\S*api)\S*\b(?:docs?|drive|(?:spread)?sheets?|forms?|file|wiki)\b\S*[?&]\Z")
 _NEXT_FIELD = re.compile(r"[&;,][A-Za-z_][\w ]{0,30}[=:]|</|\]\]>|/?>$|&amp;|&&")
-_LINE_END = re.compile(r"""[ \t]*(?:$|[\r\n]|\\n|#|;\w|["'`])""")
+_LINE_END = re.compile(r"""[ \t]*(?:$|[\r\n]|\\n|#|;\w|;[ \t]*[\r\n}]|;$|["'`])""")
 _PHRASE = re.compile(r"(?:[a-z]{3,12} ){3,7}[a-z]{3,12}")
 _SENTENCE = re.compile(r"\b(?:the|not|must|for|and|with|from|see|ask|was|has|this|that|you|are)\b")
 
 
 def assigned(text: str, start: int, end: int, holds: Holds) -> Finding | None:
     """The secret assigned to the name at this span."""
-    option = text[start] == "-"
-    match = _ASSIGNMENT.match(text, end) or (_OPTION.match(text, end) if option else None)
+    match = _ASSIGNMENT.match(text, end)
+    if not match and (text[start] == "-" or (holds is Holds.PASSWORD and _is_directive(text, start, end))):
+        match = _OPTION.match(text, end)
     if not match:
         return None
     first, last = value_span(match)
@@ -43,9 +50,15 @@ def assigned(text: str, start: int, end: int, holds: Holds) -> Finding | None:
         return None
     if holds is Holds.PASSWORD:
         found = _is_password(match, text[start:end], value, last)
+    elif holds is Holds.SECRET:
+        found = is_key(value, holds) or _is_chosen_secret(match, text[start:end], value)
     else:
-        found = is_key(value, holds) or (holds is Holds.SECRET and _is_chosen_secret(match, text[start:end], value))
+        found = is_key(value, holds) and not _DOCUMENT_LINK.search(text, max(0, start - 200), start)
     return Finding(first, last, holds.value) if found else None
+
+
+def _is_directive(text: str, start: int, end: int) -> bool:
+    return bool(_DIRECTIVE.fullmatch(text, start, end) and _STATEMENT_START.search(text, max(0, start - 24), start))
 
 
 def is_key(value: str, holds: Holds) -> bool:
@@ -81,7 +94,8 @@ def _is_password(match: re.Match[str], name: str, value: str, end: int) -> bool:
             and not value.isupper()
             and (values.is_odd_word(value) or (not value.replace("-", "").isalpha() and _is_plain(value)))
         )
-    if name.isupper() and parts.get("sign") == "=" and " " not in match[0]:
+    variable = name.isupper() and parts.get("sign") == "=" and " " not in match[0]
+    if variable or (match.re is _OPTION and name[0] != "-" and "_" in value and _LINE_END.match(match.string, end)):
         return not value.isupper() and (values.is_odd_word(value) or ("_" in value and _is_plain(value)))
     # In `password = candidate` and `password: SecureString` the word is code.
     spaced = parts.get("sign") not in (None, ":") and " " in match[0]

@@ -9,8 +9,8 @@ from hardwon.secrets import values
 from hardwon.secrets.finding import VALUE, Finding, Rule, value_span
 from hardwon.secrets.words import words
 
-# The rest of one command, continuation lines included.
-_ARGUMENTS = r"(?:[^\n|;&\\]|\\\r?\n|\\(?!n)|&(?=\w)){0,400}?"
+# Of one command, continuation lines included.
+_CHARACTER = r"(?:[^\n|;&\\]|\\\r?\n|\\(?!n)|&(?=\w))"
 _USER = r"""\\?["']?[\w.@\\$/{}-]{0,60}"""
 _BY, _IN_SQL = r"(?i:(?:with \w{1,40} )?by )", "a password in SQL"
 _STRING = r"""\s{0,20}\\?["'][^"'\n]{1,120}["'],\s{0,20}"""
@@ -44,8 +44,14 @@ class _Place:
                 yield Finding(first, last, self.kind)
 
 
+def _arguments(cues: str) -> str:
+    """Up to the program's next mention, which reads on in its turn."""
+    again = "|".join(re.escape(cue.strip()) for cue in sorted(words(cues)))
+    return rf"(?:(?! (?:{again}) ){_CHARACTER}){{0,400}}?"
+
+
 def _option(cues: str, option: str) -> _Place:
-    return _Place(cues, rf"(?:(?<= )|[\w.-]{{0,16}}+(?= )){_ARGUMENTS}(?<=\s)(?:{option})")
+    return _Place(cues, rf"(?:(?<= )|[\w.-]{{0,16}}+(?= )){_arguments(cues)}(?<=\s)(?:{option})")
 
 
 _PLACES = [
@@ -66,7 +72,7 @@ _PLACES = [
     _option("smbclient rpcclient", rf"(?:-U ?|--user=){_USER}%"),
     _option("lftp", rf"-u {_USER},"),
     _option("freerdp", "/p:"),
-    _Place("net+use", rf"r? {_ARGUMENTS}(?i:/user:\S{{1,60}} )|r \S{{1,40}} ", values.is_password),
+    _Place("net+use", rf"r? {_arguments('net+use')}(?i:/user:\S{{1,60}} )|r \S{{1,40}} ", values.is_password),
     _Place("htpasswd", r" -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: -\w{1,4}){0,3} (?:\S{0,80}[./]\S{1,80} )?\S{1,60} "),
     _Place("add_user change_password", r" [\w.-]{1,40} ", values.is_password),
     _Place("mc+alias+set", r" \S{1,40} \S{1,120} \S{1,60} "),
@@ -88,6 +94,8 @@ _PLACES = [
     ),
     _Place("identified+", rf"(?<=['`] identified ){_BY}(?=')", kind=_IN_SQL),
     _Place("identified+", _BY, lambda value: len(value) > 7 and values.is_likely_password(value), _IN_SQL),
+    _Place("machine+", r"\S{1,120}\s{1,20}login \S{1,60}\s{1,20}password ", kind="a password"),  # .netrc
+    _Place("on+>", "", values.is_likely_password),  # a Redis ACL
     _Place("auth+", r"(?<=AUTH )(?:[a-z]{1,20} )?", values.is_strong_password),
     _Place(
         "auth= auth+= basicauth basic_auth credential( credentials( .login( authenticate( plainauth(",
@@ -111,13 +119,13 @@ _PLACES = [
     ),
 ]
 
-_COOKIES = re.compile(r"""(?:cookie\\?["']?[:= ]|(?<=curl)[^\n]{0,200}? -b )""", re.IGNORECASE)
+_COOKIES = re.compile(r"""(?:cookie\\?["']?[:= ]|(?<=curl)(?:(?! curl ).){0,200}? -b )""", re.IGNORECASE)
 _SESSION = re.compile(r"(?:sess|sid|auth|token|jwt|remember)[\w.-]{0,30}=([\w%.+/=:|~-]{12,160})", re.IGNORECASE)
 
 
 def _cookies(text: str, start: int, end: int) -> Iterator[Finding]:
     if header := _COOKIES.match(text, start) or _COOKIES.match(text, end):
-        line = text[header.end() : header.end() + 600].partition("\n")[0]
+        line = text[header.end() : header.end() + 600].partition("\n")[0].partition(header[0])[0]
         for cookie in _SESSION.finditer(line):
             if values.is_random(cookie[1], 12):
                 yield Finding(header.end() + cookie.start(1), header.end() + cookie.end(1), "a session cookie")

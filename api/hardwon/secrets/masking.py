@@ -16,9 +16,9 @@ def mask(text: str) -> str:
     """The text with each secret's value replaced by `[secret]`, wherever that value stands."""
     # A mask can bring a further value within a rule's reach, so the result is checked in its turn.
     for _ in range(_ROUNDS):
-        spans = [(finding.start, finding.end) for findings in scan(text) for finding in findings]
-        if not spans:
+        if not (findings := scan(text)):
             return text
+        spans = [(finding.start, finding.end) for finding in findings]
         spans.extend(_repeats(text, {text[start:end] for start, end in spans}))
         text = _replace(text, spans)
     # Only a text built as a chain of such values gets here. Following it to its end would take quadratic time.

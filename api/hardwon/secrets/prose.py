@@ -11,7 +11,8 @@ from hardwon.secrets.names import Holds
 _REACH = 110
 # The rest of the line; after a colon, the next line or the first line of a code block too.
 _WINDOW = re.compile(
-    rf"""[`*"')]{{0,3}}(?:(?=[ \t:：,'’\u0e00-\uffff])|(?<=[\u0e00-\uffff]))
+    rf"""(?!(?:\\?["'](?:\s+[\w-]+){{0,2}}?|(?<==password))\s+[\w:@.-]+=[\w"'{{\\])  # a tag's other attributes
+    [`*"')]{{0,3}}(?:(?=[ \t:：,'’\u0e00-\uffff])|(?<=[\u0e00-\uffff]))
     (?![ \t]*[=(\[{{][^\w]|[ \t]*!?=|(?<=")[,:])
     (?:[^\n\\"]|\\(?!n)|"(?![,:]\ ?\\?")){{0,{_REACH}}}+
     (?:(?:(?<=[:：])|(?<=[:：]\r))\s{{1,8}}(?:```\w{{0,8}}\s{{1,8}})?
@@ -33,12 +34,18 @@ _CAMEL_CASE = re.compile(r"[A-Za-z][a-z]*+\d{0,3}(?:[A-Z][a-z]*+\d{0,3}+)*[A-Z][
 _BECOMES = words.words("a à para por na en in pour da")
 _CHANGED = re.compile(r"cambi|troqu|troca|mud[aeo]|alter[aeo]|chang|zmieni|změn|impost|reset|defini", re.IGNORECASE)
 _QUOTES = "\"'`«“„‘「『"
+# After a verb that asks for the value, more may stand between it and its name.
 _BEFOREHAND = re.compile(
-    rf"""(?<!\S)["'`]?({BARE}{{6,60}}+)["'`]?\ ?
-    (?:as|is|for\ the|at\ the|als|ist|comme|est|como|es|é|come|è|jako|как|як|в\ качестве|—\ это|作为|を)
-    \ ?(?:[\w-]{{1,14}}\ ){{0,3}}$""",
+    rf"""(?<!\S)(?P<verb>(?i:use|enter|type|paste|put|try|введи(?:те)?|используй(?:те)?)\ )?
+    (?P<quote>[{_QUOTES}])?(?P<value>{BARE}{{6,90}}+)["'`»”’]?\ ?
+    (?: (?:as|is|for\ the|at\ the|als|ist|comme|est|como|es|é|come|è|jako|как|як|в\ качестве|—\ это|作为|を)
+        \ ?(?:[\w-]{{1,14}}\ ){{0,3}}
+      | (?(verb)(?:as|for|at|in|into|when|в|для)\ (?:[\w'’`-]{{1,24}}\ ){{0,7}}|(?!))
+    )\Z""",
     re.VERBOSE,
 )
+_MAY_BE_VALUE = re.compile(r"[0-9@#$%^&*`\"“]|[a-z][A-Z][a-z]?[A-Z]")
+_ABOUT = re.compile(r" (?!field|prompt|input)(\w+)")
 _PAIR = re.compile(
     rf"""(?<![\w/.:-])[\w.@-]{{2,40}}+["'`*]{{0,2}}
     (?:\ ?/\ ?|:|(?P<word>,?\ (?:with|and|mit|und|avec|et|con|com|y|e|и|с)\ ))
@@ -50,11 +57,14 @@ _AS_ACCOUNT = re.compile(r"\b(?:as|als|comme|como|под|user\w*|admin|root)\b")
 
 def told(text: str, start: int, end: int, holds: Holds) -> Finding | None:
     """The secret that the sentence gives for the word at this span."""
-    window = _WINDOW.match(text, end)
-    if holds is Holds.PASSWORD:
-        span = (window and _password_after(text, text[start:end].lower(), end, window.end())) or _before(text, start)
-    else:
-        span = _key_after(text, end, window.end(), holds) if window else None
+    span = None
+    if window := _WINDOW.match(text, end):
+        reach = _fair_share(text, text[start:end], end, window.end())
+        if holds is Holds.PASSWORD:
+            span = _password_after(text, text[start:end].lower(), end, reach)
+        else:
+            span = _key_after(text, end, reach, holds)
+    span = span or (None if holds is Holds.KEY else _before(text, start, end, holds))
     return Finding(*span, holds.value) if span else None
 
 
@@ -77,10 +87,18 @@ def account_and_password(text: str, _start: int, end: int) -> Iterator[Finding]:
             yield Finding(end + first, end + last, Holds.PASSWORD.value)
 
 
+def _fair_share(text: str, name: str, start: int, end: int) -> int:
+    """Stops at the name's second return. Each reads on in its turn, so where they crowd no word is read often."""
+    *passed, rest = text[start:end].split(name, 2)
+    return end - len(rest) if len(passed) == 2 else end
+
+
 def _words(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
     """The words that begin in the span, each with the one before it. A mask ends them: it was the value."""
     previous = ""
-    for match in _WORD.finditer(text, start, end + LONGEST):
+    # Past the span, only a word that crosses its end is read.
+    crossing = _WORD.match(text, end)
+    for match in _WORD.finditer(text, start, crossing.end() if crossing else end + 4):
         if match.start() >= end or MASK in match[0]:
             return
         first, last = trim(text, *match.span())
@@ -103,7 +121,7 @@ def _password_after(text: str, name: str, start: int, end: int) -> tuple[int, in
         return phrase.span(1)
     for count, (first, last, previous) in enumerate(_words(text, start, end)):
         value = text[first:last]
-        if len(value) < 4 or (value.isalpha() and not value.isascii()):
+        if len(value) < 4 or (value.isalpha() and not value.isascii()) or value.lower().count(name) > 2:
             continue
         linked = _is_linked(text, start, first, previous)
         if (
@@ -201,11 +219,21 @@ def _is_chosen(value: str) -> bool:
     return values.is_strong_password(value) and bool(re.search(r"[!@#$%^&*]|\d\d$", value))
 
 
-def _before(text: str, start: int) -> tuple[int, int] | None:
+def _before(text: str, start: int, end: int, holds: Holds) -> tuple[int, int] | None:
     """ "Use ... as the password"."""
-    reach = max(0, start - 80)
-    if _UNUSUAL.search(text, reach, start) and (match := _BEFOREHAND.search(text, reach, start)):
-        first, last = trim(text, *match.span(1))
-        if values.is_likely_password(text[first:last]):
-            return first, last
-    return None
+    reach = max(0, start - 160, text.rfind("\n", max(0, start - 160), start))
+    hint = _MAY_BE_VALUE if holds is Holds.PASSWORD else _TOKEN_LIKE
+    if not hint.search(text, reach, start) or not (match := _BEFOREHAND.search(text, reach, start)):
+        return None
+    if (following := _ABOUT.match(text, end)) and following[1] in words.ATTRIBUTES:
+        return None
+    first, last = trim(text, *match.span("value"))
+    value = text[first:last]
+    if holds is not Holds.PASSWORD:
+        found = bool(match["verb"]) and is_key(value, holds)
+    elif value.isalpha() and value.islower():
+        # A shorter word is more likely the name of a tool.
+        found = bool(match["verb"] and match["quote"]) and len(value) > 9 and values.is_odd_word(value)
+    else:
+        found = values.is_likely_password(value) and not _CAMEL_CASE.fullmatch(value)
+    return (first, last) if found else None

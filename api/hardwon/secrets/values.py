@@ -5,23 +5,26 @@ import re
 from hardwon.secrets.finding import MASK
 from hardwon.secrets.words import NOT_VALUES
 
-_STAND_IN = re.compile(
+# Two patterns, since a search would try the first's branches at every character. The second reads lower case.
+_REFERENCE = re.compile(
     r"""
-      ^(?: \$[{(] | \$env: | \$\$?(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+[A-Za-z_]*|\d)(?:$|[./\[:)]|->) | %\w+%$
-    | %[(\w]\w*\)?s?$
-         | [#@%]?\{ | < | \[[\w .-]*\]?$ | \(\( | !(?:vault|secret|ref|sub|env|getatt)\b | [:@&*][a-z_]+$
+      \$[{(] | \$env: | \$\$?(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+[A-Za-z_]*|\d)(?:$|[./\[:)]|->) | %\w+%$ | %[(\w]\w*\)?s?$
+    | [#@%]?\{ | < | \[[\w .-]*\]?$ | \(\( | !(?:vault|secret|ref|sub|env|getatt)\b | [:@&*][a-z_]+$
     | __\w+__$ | @\w+@$
-         | (?:vault|op|ssm|env|file|secret|arn|ref\+\w+|classpath|sha\d+|keyring): | enc[(\[] | --?[a-z][a-z-]*(?:$|=)
-         | \$(?:2[abxy]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$ | pbkdf2_
-    | (?:your|my|some|the|a)[-_\ ][a-z_\ -]+$ )
-    | \$\{ | \{\{ | <[\w -]+> | (?-i:xxxx|XXXX) | (?<![a-z0-9])xxx(?![a-z0-9]) | \*\*\* | •• | \.\.\. | … | 0{12}
-    | \#\#\#\#
-    | example | placeholder | redacted | change[-_]?(?:me|it|this) | replace[-_]?(?:me|with|this) | not[-_]?a?[-_]?real
-    | (?<![a-z0-9])(?:your(?:[a-z]*(?:pass|key|token|secret)[a-z]*)?|dummy|fake|sample|todo|tbd|fixme|insert|masked|here
-         |dein|ihr|votre|ваш|твой|twoje)(?![a-z0-9])
-    | ^(?:tu|su|sua|seu|ton|tua)[-_][^\W\d]+$
+    | (?:vault|op|ssm|env|file|secret|arn|ref\+\w+|classpath|sha\d+|keyring): | enc[(\[] | --?[a-z][a-z-]*(?:$|=)
+    | \$(?:2[abxy]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$ | pbkdf2_
+    | (?:your|my|some|the|a)[-_\ ][a-z_\ -]+$ | (?:tu|su|sua|seu|ton|tua)[-_][^\W\d]+$
     """,
     re.IGNORECASE | re.VERBOSE,
+)
+_PLACEHOLDER = re.compile(
+    r"""
+      \$\{ | \{\{ | <[\w -]+> | \*\*\* | •• | \.\.\. | … | 0{12} | \#\#\#\#
+    | example | placeholder | redacted | change[-_]?(?:me|it|this) | replace[-_]?(?:me|with|this) | not[-_]?a?[-_]?real
+    | (?<![a-z0-9])(?:your(?:[a-z]*(?:pass|key|token|secret)[a-z]*)?|dummy|fake|sample|todo|tbd|fixme|insert|masked|here
+         |xxx|dein|ihr|votre|ваш|твой|twoje)(?![a-z0-9])
+    """,
+    re.VERBOSE,
 )
 _SECRET_WORD = re.compile(
     r"pass|pwd|secret|token|key|cred|парол|kennwort|contrase|senha|wachtwoord|has[lł]o|[sş]ifre|clave|parola",
@@ -55,7 +58,7 @@ _TERM = re.compile(
         | u?int|ubuntu|route
         | ecdsa|secp|bip|office|gpt|ora|err|error|v
       )(?:[-_]?sha)?v?[-_]?\d{1,5}[a-z]{0,3}\d?(?:[-_./+][\w.-]*)?$
-    | 1password(?!\d) | [2m]fa\b | k8s | i18n | s3\b(?!\S*[!@\#$%]) | e2e\b
+    | 1password(?!\d) | [2m]fa\b | k8s | i18n | s3\b(?!\S*[!@\#$%]) | e2e\b | \w+with(?:hmac|rsa|ecdsa)
     | [~<>≥+]?\d[\d.,]*\+?(?:-?(?:[a-z]{1,2}|min|sec|bits?|bytes?|chars?|days?|hours?)|-[^\W\d]+(?:-[^\W\d]+)?|[а-я]+)$
     | v?\d+(?:[.:/-]\d+)+(?:[-+t][\w:.]+)?$ | (?-i:[A-Z]{2,10})-\d+$ | [\#!]\d+$
     | [\w/@-]+@(?:[v^~]?\d+\.[\d.]+|v\d+|[0-9a-f]{40})$ | [\w-]+[=>~]=\d
@@ -78,7 +81,9 @@ _INFLECTED = re.compile(r"[a-z-]*(?:ed|ing|ly|[ai]ble|ive|al|less|tion|ous|ful|e
 
 def is_stand_in(value: str) -> bool:
     """A placeholder, a reference to where the value is kept, or a word that is nobody's password."""
-    if len(set(value)) < 3 or MASK[:-1] in value or value.lower() in NOT_VALUES or _STAND_IN.search(value):
+    if len(set(value)) < 3 or value.lower() in NOT_VALUES or MASK[:-1] in value or "xxxx" in value or "XXXX" in value:
+        return True
+    if _REFERENCE.match(value) or _PLACEHOLDER.search(value.lower()):
         return True
     # `db_password` and `mysecret` name a secret; `Password123!` is one.
     return bool(_SECRET_WORD.search(value)) and not _is_mixed(value) and not _is_shuffled(value)
@@ -151,6 +156,8 @@ def _is_mixed(value: str) -> bool:
 
 def _is_shuffled(value: str) -> bool:
     """Digits and cases change often, and little of it can be pronounced."""
+    if value.islower() and not _DIGIT.search(value):
+        return False
     pieces = _PIECE.findall(value)
     changes = len(pieces) - len(_RUN.findall(value))
     if changes < 4 or changes * 6 < len(value) - 8:

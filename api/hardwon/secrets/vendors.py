@@ -4,11 +4,11 @@ import re
 import string
 import threading
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from hardwon.secrets import values
-from hardwon.secrets.finding import Finding, Rule
+from hardwon.secrets.finding import Finding, Rule, whole
 from hardwon.secrets.words import words
 
 if TYPE_CHECKING:
@@ -39,6 +39,12 @@ _BODY = re.compile(r"[\w-]{16,160}+(?:\.[\w-]{16,160}+)?|(?:[\w-]{8,24}/){1,2}[\
 _REST = re.compile(r"(?:[\w-]|[./](?=[\w-]{12}))*+", re.ASCII)
 _BASE64_BODY = re.compile(r"[A-Za-z0-9+/]{24,}+={0,2}")
 _AWS_BODY = re.compile(r"[A-Z0-9]{16}(?![A-Za-z0-9])")
+# Tokens with a shape but no prefix, which Kingfisher finds only beside their vendor's name. Each has a cue within it.
+_SHAPED = {
+    ":aa": ("a Telegram token", r"(?<=\d{7}:)AA[\w-]{30,40}+"),
+    "q~": ("a Microsoft client secret", r"[\w~.-]{3}\dQ~[\w~.-]{31,34}+"),
+    "-us1 -us2 -us3 -us4 -us5 -us6 -us7 -us8 -us9": ("a Mailchimp key", r"\b[0-9a-f]{32}-us\d\d?\b"),
+}
 
 # Our own rules know these better, or they find identifiers that are public by design.
 _IGNORED = re.compile(r"generic-|curl-|\.private-key|mongodb-connection|-password$|kubernetes-|-id\b|-pub|public-key")
@@ -70,13 +76,15 @@ def warm_up() -> "Scanner":
         return _scanner()
 
 
-def vendor_tokens(piece: str, offset: int) -> Iterator[Finding]:
-    """The tokens in a piece of text that begins at `offset`."""
+def may_hold_token(data: bytes) -> bool:
+    return data.translate(_SHAPES).find(_SHORTEST) >= 0
+
+
+def vendor_tokens(text: str, piece: str, offset: int) -> list[Finding]:
+    """The tokens in the piece of the text that begins at `offset`."""
+    findings = []
     # One byte for each character keeps the offsets, and NULs would make the scanner guess at UTF-16.
-    data = piece.encode("ascii", "replace").replace(b"\0", b" ")
-    if _SHORTEST not in data.translate(_SHAPES):
-        return
-    for found in warm_up().scan(data):
+    for found in warm_up().scan(piece.encode("ascii", "replace").replace(b"\0", b" ")):
         if not found.visible or _IGNORED.search(found.rule_id):
             continue
         start, end = found.location["start_offset"], found.location["end_offset"]
@@ -84,7 +92,9 @@ def vendor_tokens(piece: str, offset: int) -> Iterator[Finding]:
         if not values.is_stand_in(value) and not values.is_code(value) and _is_named(value, piece, start):
             vendor = re.split(r"[-.]", re.sub(r"^\w+\.(?:secrets/)?", "", found.rule_id))[0]
             name = _SPELLINGS.get(vendor, vendor.capitalize())
-            yield Finding(offset + start, offset + end, f"{'an' if name[0] in 'AEIO' else 'a'} {name} token")
+            kind = f"{'an' if name[0] in 'AEIO' else 'a'} {name} token"
+            findings.append(whole(text, Finding(offset + start, offset + end, kind)))
+    return findings
 
 
 def _is_named(value: str, piece: str, start: int) -> bool:
@@ -108,4 +118,13 @@ def _prefixed(text: str, start: int, end: int) -> Iterator[Finding]:
         yield Finding(start, rest.end(), _KINDS[prefix])
 
 
-RULES: list[tuple[frozenset[str], Rule]] = [(words(" ".join(_KINDS).lower()), _prefixed)]
+def _shaped(kind: str, shape: str, text: str, start: int, end: int) -> Iterator[Finding]:
+    for match in re.compile(shape, re.ASCII).finditer(text, max(0, start - 40), end + 60):
+        if not values.is_stand_in(match[0]):
+            yield Finding(*match.span(), kind)
+
+
+RULES: list[tuple[frozenset[str], Rule]] = [
+    (words(" ".join(_KINDS).lower()), _prefixed),
+    *((words(cues), partial(_shaped, *shaped)) for cues, shaped in _SHAPED.items()),
+]

@@ -19,7 +19,7 @@ PASSWORD = words("""
 SHORT_PASSWORD = words("pass pwd pw psw pswd mdp psk pin пасс пин пін clave sandi")
 JOINED_PASSWORD = words("""
     requirepass masterauth storepass keypass srcstorepass deststorepass sshpass dbpass rootpw bindpw
-    dbpwd userpass adminpass rootpass authpass rediscli_auth
+    dbpwd userpass adminpass rootpass authpass auth_pass rediscli_auth
 """)
 SECRET = words("""
     secret token apikey accesskey authkey appkey masterkey privatekey licensekey credential секрет токен
@@ -29,6 +29,7 @@ SECRET = words("""
 KEY = words(
     "key auth ключ schlüssel clé clef llave chave chiave sleutel klucz klíč anahtar nyckel khóa kunci مفتاح キー 키"
 )
+NAMES = PASSWORD | SHORT_PASSWORD | JOINED_PASSWORD | SECRET | KEY
 # After these comes an account's name, and then perhaps its password.
 LOGIN = words("""
     login log+in logs+in logged+in logon log+on log+into sign+in signin creds credentials account
