@@ -33,6 +33,8 @@ async def update_entry(
     changes: Changes,
     reason: str | None = None,
     what: AuditAction = AuditAction.ENTRY_UPDATED,
+    *,
+    new_name: str | None = None,
 ) -> Entry:
     changes = changes.checked()
     entry = await _permitted(actor, id, Intent.UPDATE, expected_version, changes, reason)
@@ -40,6 +42,7 @@ async def update_entry(
         return entry
     for name, value in differing.items():
         setattr(entry, name, value)
+    entry.name = new_name or entry.name
     if differing.keys() & {"title", "body"}:
         await _check_repeats(actor, entry, Place.of(entry))
     if not actor.is_ai:
