@@ -79,8 +79,12 @@ test.describe("someone signed out", () => {
     const sidebar = page.getByRole("navigation", { name: "Main" });
     await expect(sidebar).toContainText("globex");
 
+    const beside = await page.context().newPage();
+    await beside.goto("/settings/general");
+    await expect(beside.getByLabel("Name")).toHaveValue("globex");
     await fromAccountMenu(page, "both", "acme");
     await expect(sidebar).toContainText("acme");
+    await expect(beside.getByLabel("Name")).toHaveValue("acme");
 
     await fromAccountMenu(page, "both", "Profile");
     await page.getByRole("button", { name: "Change password" }).click();

@@ -61,3 +61,5 @@ export const client = new Client({
 
 reconnected.subscribe(refresh);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
+// A window beside the agent's terminal is never hidden, and what an agent writes or proposes sends no event.
+window.addEventListener("focus", refresh);

@@ -1,24 +1,44 @@
 // Subscriptions over one WebSocket that reconnects for ever, each resuming from the last cursor that it saw.
-import { createClient } from "graphql-ws";
+import { CloseCode, createClient } from "graphql-ws";
 import { subscriptionExchange } from "urql";
 import { createStore } from "@/ui/store";
 
 export const connectionLost = createStore(false);
+/** Counts the times that the socket came back, or that its sign-in was refused. Both make the screen stale. */
 export const reconnected = createStore(0);
+
+const PATIENCE_MILLISECONDS = 15_000;
+const pause = (milliseconds: number) => new Promise<void>((done) => setTimeout(done, milliseconds));
+const announce = () => reconnected.set(reconnected.get() + 1);
+let unanswered: number | undefined;
+
+/** It asks over HTTP too, since behind some proxies the socket never connects. */
+export async function serverIsBack() {
+  while (connectionLost.get() && !(await fetch("/healthz").catch(() => undefined))?.ok) await pause(1000);
+}
 
 const socket = createClient({
   url: `${location.origin.replace(/^http/, "ws")}/graphql`,
   retryAttempts: Number.POSITIVE_INFINITY,
   shouldRetry: () => true,
-  retryWait: (retries) => new Promise((done) => setTimeout(done, Math.min(250 * 2 ** retries, 5000))),
+  retryWait: (retries) => pause(Math.min(250 * 2 ** retries, 5000)),
   keepAlive: 25_000,
+  connectionAckWaitTimeout: PATIENCE_MILLISECONDS,
   on: {
+    // After a laptop's sleep or a change of network the socket may be dead without having closed.
+    ping(received) {
+      if (!received) unanswered = window.setTimeout(() => socket.terminate(), PATIENCE_MILLISECONDS);
+    },
+    pong: (received) => received && clearTimeout(unanswered),
     connected() {
-      if (connectionLost.get()) reconnected.set(reconnected.get() + 1);
+      if (connectionLost.get()) announce();
       connectionLost.set(false);
     },
     closed(event) {
-      if ((event as CloseEvent).code !== 1000) connectionLost.set(true);
+      const { code } = event as CloseEvent;
+      clearTimeout(unanswered);
+      if (code !== 1000) connectionLost.set(true);
+      if (code === CloseCode.Forbidden) announce();
     },
   },
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/setup")({
-  component: lazyRouteComponent(() => import("@/features/signin/LinkPage"), "LinkPage"),
+  component: onDemand(() => import("@/features/signin/LinkPage"), "LinkPage"),
 });

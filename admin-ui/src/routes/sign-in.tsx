@@ -1,4 +1,5 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 import { text } from "@/ui/search";
 
 export const Route = createFileRoute("/sign-in")({
@@ -7,5 +8,5 @@ export const Route = createFileRoute("/sign-in")({
     organisation: text(search.organisation),
     failed: search.failed === true || undefined,
   }),
-  component: lazyRouteComponent(() => import("@/features/signin/SignIn"), "SignIn"),
+  component: onDemand(() => import("@/features/signin/SignIn"), "SignIn"),
 });

@@ -3,12 +3,13 @@ import { ActionIcon, Drawer } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { Outlet, useNavigate, useParams } from "@tanstack/react-router";
 import { Menu, Search } from "lucide-react";
-import { lazy, Suspense, useMemo } from "react";
+import { Suspense, useMemo } from "react";
 import { signedOut } from "@/graphql/client";
 import { SessionDocument } from "@/graphql/generated";
 import { connectionLost } from "@/graphql/live";
 import { usePages } from "@/graphql/usePages";
 import { handleKey, useCommands } from "@/ui/commands";
+import { onDemand } from "@/ui/onDemand";
 import { Callout, Pending } from "@/ui/states";
 import { inOrganisation, inProject, personal } from "./navigation";
 import { closeOverlay, overlay } from "./overlay";
@@ -19,7 +20,7 @@ import { SignedOut, SignInExpired } from "./SignedOut";
 import { lastProject, SessionContext, useFollowProject, useSession } from "./session";
 import classes from "./shell.module.css";
 
-const Shortcuts = lazy(() => import("./Shortcuts"));
+const Shortcuts = onDemand(() => import("./Shortcuts"));
 
 export function Shell() {
   const { data, nodes, error } = usePages(SessionDocument, {}, (data) => data.projects, { all: true });
@@ -36,7 +37,8 @@ export function Shell() {
   if (!session) return <main className={classes.alone}>{isSignedOut ? <SignedOut /> : <Pending error={error} />}</main>;
   return (
     <SessionContext value={session}>
-      <Frame />
+      {/* Another window may switch to another organisation. No form or cursor carries over to that. */}
+      <Frame key={session.viewer.person?.id} />
     </SessionContext>
   );
 }

@@ -1,10 +1,11 @@
 // What shows when the server refuses the sign-in.
 import { Button } from "@mantine/core";
 import { useRouter } from "@tanstack/react-router";
-import { lazy, Suspense, useEffect, useState } from "react";
+import { Suspense, useEffect, useState } from "react";
+import { onDemand } from "@/ui/onDemand";
 import { Callout } from "@/ui/states";
 
-const SignInAgain = lazy(() => import("@/features/signin/SignInAgain"));
+const SignInAgain = onDemand(() => import("@/features/signin/SignInAgain"));
 
 /** In place of the whole admin, for someone who arrives signed out. */
 export function SignedOut() {

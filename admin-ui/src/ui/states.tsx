@@ -53,7 +53,7 @@ export function Crashed({ error }: { error: unknown }) {
       title="This screen could not be shown"
       action={<Button onClick={() => location.reload()}>Reload the page</Button>}
     >
-      {String(error)}
+      If the server has just been upgraded, reloading is all it takes. <small>{String(error)}</small>
     </Empty>
   );
 }

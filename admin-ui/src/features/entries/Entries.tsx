@@ -2,12 +2,13 @@
 import { Badge, Button, Checkbox } from "@mantine/core";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { BookOpen, Plus, SearchX, Sparkles } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import type { EntryRowFragment } from "@/graphql/generated";
 import { useProject } from "@/shell/session";
 import { Action } from "@/ui/Action";
 import { useCommands } from "@/ui/commands";
 import { List, RowLink, useCursor } from "@/ui/List";
+import { onDemand } from "@/ui/onDemand";
 import { Page } from "@/ui/Page";
 import { Split } from "@/ui/Split";
 import { Empty, Pending } from "@/ui/states";
@@ -19,7 +20,7 @@ import { EntryColumns, TypeIcon } from "./parts";
 import { useEntries } from "./useEntries";
 import { useLastVisit } from "./useLastVisit";
 
-const EntryPane = lazy(() => import("@/features/entry/EntryPane"));
+const EntryPane = onDemand(() => import("@/features/entry/EntryPane"));
 const NONE: EntryRowFragment[] = [];
 
 export const Feed = () => <Entries feed />;

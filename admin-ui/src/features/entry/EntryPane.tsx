@@ -1,16 +1,17 @@
 // One entry, read or being edited: beside a list, or on a page of its own.
 import { Link, useParams } from "@tanstack/react-router";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { useQuery } from "urql";
 import { hasDraft } from "@/features/editor/draft";
 import { type EntryDetailFragment, EntryDocument } from "@/graphql/generated";
 import { useFollowProject, useSession } from "@/shell/session";
+import { onDemand } from "@/ui/onDemand";
 import { Page } from "@/ui/Page";
 import { Pane } from "@/ui/Split";
 import { NotFound, Pending } from "@/ui/states";
 import { EntryView } from "./EntryView";
 
-const EntryEditor = lazy(() => import("@/features/editor/EntryEditor"));
+const EntryEditor = onDemand(() => import("@/features/editor/EntryEditor"));
 
 export default function EntryPane({ id, onClose }: { id: string; onClose?: () => void }) {
   const [{ data, error }] = useQuery({ query: EntryDocument, variables: { id } });

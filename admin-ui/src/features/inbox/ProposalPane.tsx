@@ -1,6 +1,6 @@
 // One proposal, and the decision about it.
 import { Check, Pencil, X } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { fieldsOf, hasDraft } from "@/features/editor/draft";
 import { By, EntryLine, TaskLink } from "@/features/entries/parts";
 import { Comparison } from "@/features/entry/Comparison";
@@ -10,6 +10,7 @@ import { useAction } from "@/graphql/useAction";
 import { Action, needsEditor } from "@/ui/Action";
 import { Rows } from "@/ui/Facts";
 import { ReasonDialog } from "@/ui/FormDialog";
+import { onDemand } from "@/ui/onDemand";
 import { Section } from "@/ui/Page";
 import { Pane } from "@/ui/Split";
 import { Callout, Pending, Problem } from "@/ui/states";
@@ -20,7 +21,7 @@ import { useAccept } from "./useAccept";
 const ASKS = { CREATE: "Proposed as a new entry", UPDATE: "Proposed as a change", ARCHIVE: "Proposed for archiving" };
 const DECLINED = "You declined this on an assistant's form, or its client did so for you. You can still accept it.";
 
-const ProposalEditor = lazy(() => import("./ProposalEditor"));
+const ProposalEditor = onDemand(() => import("./ProposalEditor"));
 
 export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFragment; onClose?: () => void }) {
   const { id, kind, entry, source } = proposal;

@@ -1,7 +1,8 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
 import { readFilters } from "@/features/audit/filters";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/audit")({
   validateSearch: readFilters,
-  component: lazyRouteComponent(() => import("@/features/audit/AuditLog"), "AuditLog"),
+  component: onDemand(() => import("@/features/audit/AuditLog"), "AuditLog"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/entries/$id")({
-  component: lazyRouteComponent(() => import("@/features/entry/EntryPane"), "EntryPage"),
+  component: onDemand(() => import("@/features/entry/EntryPane"), "EntryPage"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/explorer")({
-  component: lazyRouteComponent(() => import("@/features/explorer/Explorer"), "Explorer"),
+  component: onDemand(() => import("@/features/explorer/Explorer"), "Explorer"),
 });

@@ -1,4 +1,5 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 import { oneOf, text } from "@/ui/search";
 
 export const Route = createFileRoute("/_app/inbox")({
@@ -7,5 +8,5 @@ export const Route = createFileRoute("/_app/inbox")({
     project: text(search.project),
     open: text(search.open),
   }),
-  component: lazyRouteComponent(() => import("@/features/inbox/Inbox"), "Inbox"),
+  component: onDemand(() => import("@/features/inbox/Inbox"), "Inbox"),
 });

@@ -1,7 +1,8 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 import { text } from "@/ui/search";
 
 export const Route = createFileRoute("/_app/notifications")({
   validateSearch: (search): { open?: string } => ({ open: text(search.open) }),
-  component: lazyRouteComponent(() => import("@/features/notifications/Notifications"), "Notifications"),
+  component: onDemand(() => import("@/features/notifications/Notifications"), "Notifications"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/tasks/$id")({
-  component: lazyRouteComponent(() => import("@/features/tasks/TaskPage"), "TaskPage"),
+  component: onDemand(() => import("@/features/tasks/TaskPage"), "TaskPage"),
 });

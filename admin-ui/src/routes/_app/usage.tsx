@@ -1,7 +1,8 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
 import { readChoices } from "@/features/usage/choices";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/usage")({
   validateSearch: readChoices,
-  component: lazyRouteComponent(() => import("@/features/usage/Usage"), "Usage"),
+  component: onDemand(() => import("@/features/usage/Usage"), "Usage"),
 });

@@ -1,7 +1,8 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
 import { readChoices } from "@/features/briefing/choices";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/p/$project/briefing")({
   validateSearch: readChoices,
-  component: lazyRouteComponent(() => import("@/features/briefing/Briefing"), "Briefing"),
+  component: onDemand(() => import("@/features/briefing/Briefing"), "Briefing"),
 });

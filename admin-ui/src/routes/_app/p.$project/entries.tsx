@@ -1,7 +1,8 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
 import { readFilters } from "@/features/entries/filters";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/p/$project/entries")({
   validateSearch: readFilters,
-  component: lazyRouteComponent(() => import("@/features/entries/Entries"), "Entries"),
+  component: onDemand(() => import("@/features/entries/Entries"), "Entries"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/p/$project/import")({
-  component: lazyRouteComponent(() => import("@/features/import/Import"), "Import"),
+  component: onDemand(() => import("@/features/import/Import"), "Import"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/p/$project/")({
-  component: lazyRouteComponent(() => import("@/features/overview/Overview"), "Overview"),
+  component: onDemand(() => import("@/features/overview/Overview"), "Overview"),
 });

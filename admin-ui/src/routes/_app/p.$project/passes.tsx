@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/p/$project/passes")({
-  component: lazyRouteComponent(() => import("@/features/passes/Passes"), "Passes"),
+  component: onDemand(() => import("@/features/passes/Passes"), "Passes"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/settings/connect")({
-  component: lazyRouteComponent(() => import("@/features/settings/Connect"), "Connect"),
+  component: onDemand(() => import("@/features/settings/Connect"), "Connect"),
 });

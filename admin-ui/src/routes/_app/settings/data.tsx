@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/settings/data")({
-  component: lazyRouteComponent(() => import("@/features/data/Data"), "Data"),
+  component: onDemand(() => import("@/features/data/Data"), "Data"),
 });

@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/settings/projects/$key")({
-  component: lazyRouteComponent(() => import("@/features/settings/ProjectSettings"), "ProjectSettings"),
+  component: onDemand(() => import("@/features/settings/ProjectSettings"), "ProjectSettings"),
 });

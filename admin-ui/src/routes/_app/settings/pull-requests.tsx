@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/settings/pull-requests")({
-  component: lazyRouteComponent(() => import("@/features/webhooks/PullRequests"), "PullRequests"),
+  component: onDemand(() => import("@/features/webhooks/PullRequests"), "PullRequests"),
 });

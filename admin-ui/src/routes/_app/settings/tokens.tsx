@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/settings/tokens")({
-  component: lazyRouteComponent(() => import("@/features/settings/Tokens"), "Tokens"),
+  component: onDemand(() => import("@/features/settings/Tokens"), "Tokens"),
 });

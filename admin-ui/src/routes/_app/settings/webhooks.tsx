@@ -1,5 +1,6 @@
-import { createFileRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { createFileRoute } from "@tanstack/react-router";
+import { onDemand } from "@/ui/onDemand";
 
 export const Route = createFileRoute("/_app/settings/webhooks")({
-  component: lazyRouteComponent(() => import("@/features/webhooks/Webhooks"), "Webhooks"),
+  component: onDemand(() => import("@/features/webhooks/Webhooks"), "Webhooks"),
 });
