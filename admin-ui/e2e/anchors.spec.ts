@@ -15,12 +15,31 @@ test("anchors are added, kept and removed in the editor", async ({ page, scene }
   await page.getByRole("button", { name: "Add anchor" }).click();
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByRole("heading", { name: "Anchors" })).toBeVisible();
-  await expect(page.getByText(added.path)).toBeVisible();
+  await expect(page.getByRole("region", { name: "Anchors" })).toContainText(added.path);
   expect(await saved()).toEqual([kept, added]);
+  await expect(page.getByRole("region", { name: "History" }).locator("ins")).toContainText(added.path);
 
   await page.getByRole("button", { name: "Edit" }).click();
   for (const _ of [kept, added]) await page.getByRole("button", { name: "Remove anchor" }).first().click();
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByText("v3")).toBeVisible();
   expect(await saved()).toEqual([]);
+});
+
+test("a conflict shows what became of the anchors", async ({ page, scene }) => {
+  const entry = await scene.write("The pool is small", { anchors: [{ path: "pool.yml", snippet: "size: five" }] });
+  await page.goto(`/entries/${entry.id}`);
+  await page.getByRole("button", { name: "Edit" }).click();
+  await page.getByLabel("Lines of code").fill("size: six");
+  await scene.update(entry, { anchors: [{ path: "pool.yml", snippet: "size: ten" }] });
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("region", { name: "Their change" }).locator("ins")).toHaveText("ten");
+  await expect(page.getByRole("region", { name: "Your change" }).locator("ins")).toHaveText("six");
+});
+
+test("a proposal shows the name and the anchors that accepting it would store", async ({ page, scene }) => {
+  await scene.propose("The pool is small", { name: "small-pool", anchors: [{ path: "pool.yml" }] });
+  await page.goto(`/inbox?project=${scene.project.key}`);
+  await expect(page.getByRole("region", { name: "Anchors" })).toContainText("pool.yml");
+  await expect(page.getByRole("region", { name: "Proposal" })).toContainText("small-pool");
 });

@@ -1,50 +1,5 @@
-// Writing, finding and looking after entries.
-import { expect, expectAccessible, test } from "./support/test";
-
-test("an entry is created, survives a conflict without losing typing, and is reverted", async ({ page, scene }) => {
-  await page.goto(scene.at("/entries"));
-  await expect(page.getByText("No entries yet")).toBeVisible();
-  await page.keyboard.press("c");
-  await page.getByLabel("Title").fill("Staging resets at night");
-  await page.getByRole("textbox", { name: "Body" }).fill("It resets at **two**.");
-  await page.getByText("Preview", { exact: true }).click();
-  await expect(page.getByRole("region", { name: "Preview" }).locator("strong")).toHaveText("two");
-  await page.getByRole("button", { name: "Create entry" }).click();
-  await expect(page.getByRole("heading", { name: "Staging resets at night" })).toBeVisible();
-  const entry = { id: page.url().split("/").at(-1) ?? "", version: 1 };
-
-  await page.keyboard.press("e");
-  await page.getByRole("textbox", { name: "Body" }).fill("It resets at **four**.");
-  await scene.update(entry, { title: "Staging resets nightly", body: "It resets at **three**." });
-  await page.keyboard.press("ControlOrMeta+Enter");
-  await expect(page.getByRole("region", { name: "Their change" }).locator("ins").last()).toHaveText("three");
-  await expect(page.getByRole("region", { name: "Your change" }).locator("ins")).toHaveText("four");
-  await expectAccessible(page);
-  await page.reload();
-  await expect(page.getByRole("textbox", { name: "Body" })).toHaveValue("It resets at **four**.");
-  await page.getByRole("button", { name: "Save mine over it" }).click();
-  await expect(page.getByRole("heading", { name: "Staging resets nightly" })).toBeVisible();
-  expect(await scene.read(entry)).toMatchObject({ version: 3, body: "It resets at **four**." });
-
-  await page.getByText("v1", { exact: true }).click();
-  await page.getByRole("button", { name: "Revert to version 1" }).click();
-  await expect(page.getByRole("heading", { name: "Staging resets at night" })).toBeVisible();
-  expect(await scene.read(entry)).toMatchObject({ version: 4, body: "It resets at **two**." });
-});
-
-test("a refusal shows at its field, or with the entry in the way", async ({ page, scene }) => {
-  await scene.write("Deploys need a tag");
-  await page.goto(scene.at("/new"));
-  await page.getByLabel("Title").fill("Deploys need a tag");
-  const body = page.getByRole("textbox", { name: "Body" });
-  await body.fill(`Use ${"ghp_"}aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q`);
-  await page.getByRole("button", { name: "Create entry" }).click();
-  await expect(body).toHaveAccessibleDescription(/secret/i);
-  await body.fill("Tag the commit first.");
-  await page.getByRole("button", { name: "Create entry" }).click();
-  await expect(page.getByRole("link", { name: "Deploys need a tag" }).first()).toBeVisible();
-  await expect(body).toHaveValue("Tag the commit first.");
-});
+// Finding and looking after entries.
+import { expect, test } from "./support/test";
 
 test("an AI entry is in the feed with its stage and source, and is new only once", async ({ page, scene }) => {
   const run = await scene.run("develop", await scene.task("SHOP-7", "Speed up checkout"));

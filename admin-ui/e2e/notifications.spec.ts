@@ -1,17 +1,7 @@
 // The notification centre, and each person's read state.
-import { connect } from "./support/api";
-import { expect, expectAccessible, test } from "./support/test";
+import { expect, expectAccessible, signInAsReader, test } from "./support/test";
 
-test.use({
-  person: async ({ server, owner }, use) => {
-    const email = "notified@example.com";
-    await owner.api("mutation($email: String!) { memberAdd(email: $email, role: READER) { userErrors { message } } }", {
-      email,
-    });
-    const { token } = JSON.parse(await server.cli("org", "token", "acme", email, "--json"));
-    await use({ token, api: connect(server.url, token) });
-  },
-});
+signInAsReader("notified@example.com");
 
 test("notifications arrive live, and stay read for the one who read them", async ({ page, scene, owner }) => {
   const item = page.getByRole("navigation").getByRole("link", { name: /^Notifications/ });
@@ -38,4 +28,17 @@ test("notifications arrive live, and stay read for the one who read them", async
   await expect(item).toHaveText("Notifications");
   await expect(unread).toHaveCount(0);
   expect(await ownersCount()).toBe(ownersAtFirst + 3);
+});
+
+test("a toast counts the pass's proposals, and viewing it marks it as read", async ({ page, scene }) => {
+  await page.goto(scene.at("/entries"));
+  await page.waitForLoadState("networkidle");
+  const task = await scene.task("SHOP-4", "Some work");
+  await scene.add(task, "REVIEW_FINDING", "No, never retry a payment without an idempotency key.");
+  await scene.end(task);
+  await expect(page.getByRole("log")).toContainText("finished with 1 proposal");
+  await page.getByRole("log").getByRole("link", { name: "View" }).click();
+  await expect(page.getByRole("article", { name: "Pass" })).toContainText("SHOP-4");
+  await expect(page.getByRole("listitem").first()).toContainText("1 proposal");
+  await expect(page.getByRole("img", { name: "Unread" })).toHaveCount(0);
 });

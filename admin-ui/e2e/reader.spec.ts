@@ -1,17 +1,7 @@
 // What someone without change permission sees.
-import { connect } from "./support/api";
-import { expect, test } from "./support/test";
+import { expect, signInAsReader, test } from "./support/test";
 
-test.use({
-  person: async ({ server, owner }, use) => {
-    const email = "reader@example.com";
-    await owner.api("mutation($email: String!) { memberAdd(email: $email, role: READER) { userErrors { message } } }", {
-      email,
-    });
-    const { token } = JSON.parse(await server.cli("org", "token", "acme", email, "--json"));
-    await use({ token, api: connect(server.url, token) });
-  },
-});
+signInAsReader("reader@example.com");
 
 test("a reader is told why a control is unavailable, and can propose", async ({ page, scene }) => {
   const entry = await scene.write("Releases go out on Tuesdays");

@@ -32,9 +32,13 @@ test("a running pass shows live, and can be cancelled", async ({ page, scene, mo
   model.answers.push("hold");
   const task = await scene.task("SHOP-4", "Takes a while");
   await scene.add(task, "COMMENT", CORRECTION);
+  await scene.write("Noted on the way", { scope: { kind: "TASK" } }, await scene.run("develop", task));
   await page.goto(`/tasks/${task.id}`);
   await page.getByRole("button", { name: "End task" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "End task" }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await page.reload();
+  await expect(page.getByRole("region", { name: "Its own entries" })).toContainText("Noted on the way");
   await page.getByRole("link", { name: "Overview" }).click();
   const card = page.getByRole("article", { name: "Pass" });
   await expect(card).toContainText("Running");

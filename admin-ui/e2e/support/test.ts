@@ -5,7 +5,7 @@ import { test as base, expect, type Page } from "@playwright/test";
 import { type Api, connect } from "./api";
 import { Scene } from "./scene";
 import { Server } from "./server";
-import { signedInState } from "./signin";
+import { invite, signedInState } from "./signin";
 
 export { expect };
 
@@ -64,6 +64,17 @@ export const test = base.extend<{ project: Project; person: Person; scene: Scene
     expect(faults).toEqual([]);
   },
 });
+
+/** For all of a file's tests, in place of the owner. */
+export const signInAsReader = (email: string) =>
+  test.use({
+    person: async ({ server, owner }, use) => {
+      const { nodes } = await owner.api("{ members { nodes { email } } }");
+      if (!nodes.some((member: { email: string }) => member.email === email)) await invite(owner.api, email, "READER");
+      const { token } = JSON.parse(await server.cli("org", "token", "acme", email, "--json"));
+      await use({ token, api: connect(server.url, token) });
+    },
+  });
 
 /** Fails on any serious or critical axe finding in what is on screen now. */
 export async function expectAccessible(page: Page) {

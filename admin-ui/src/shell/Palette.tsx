@@ -7,6 +7,7 @@ import { type KeyboardEvent, useState } from "react";
 import { useQuery } from "urql";
 import { TYPE_ICONS } from "@/features/entries/parts";
 import { sections } from "@/features/settings/sections";
+import { explain } from "@/graphql/client";
 import { PaletteSearchDocument } from "@/graphql/generated";
 import { type Command, currentCommands, runCommand } from "@/ui/commands";
 import { Keys } from "@/ui/Keys";
@@ -16,13 +17,13 @@ import classes from "./shell.module.css";
 
 type Choice = Command & { icon?: LucideIcon };
 
-function useChoices(query: string): Choice[] {
+function useChoices(query: string) {
   const { project, projects } = useSession();
   const navigate = useNavigate();
   const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
   const [onScreen] = useState(currentCommands);
   const [settled] = useDebouncedValue(query, 100);
-  const [{ data }] = useQuery({
+  const [{ data, error }] = useQuery({
     query: PaletteSearchDocument,
     variables: { query: settled },
     pause: !settled,
@@ -40,7 +41,7 @@ function useChoices(query: string): Choice[] {
   ];
   const words = query.toLowerCase().split(/\s+/);
   const hits = (query && data?.entrySearch) || [];
-  return [
+  const choices: Choice[] = [
     ...commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))),
     ...hits.map(({ entry }) => ({
       label: entry.title,
@@ -48,12 +49,13 @@ function useChoices(query: string): Choice[] {
       run: () => navigate({ to: "/entries/$id", params: { id: entry.id } }),
     })),
   ];
+  return { choices, error: query ? error : undefined };
 }
 
 export function Palette() {
   const [query, setQuery] = useState("");
   const [index, setIndex] = useState(0);
-  const choices = useChoices(query.trim());
+  const { choices, error } = useChoices(query.trim());
 
   function choose(choice?: Choice) {
     if (!choice) return;
@@ -116,7 +118,7 @@ export function Palette() {
             );
           })}
         </div>
-        {!choices.length && <p>No matches</p>}
+        {(error || !choices.length) && <p>{error ? explain(error) : "No matches"}</p>}
       </Modal.Content>
     </Modal.Root>
   );

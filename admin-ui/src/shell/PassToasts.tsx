@@ -3,20 +3,23 @@ import { useEffect, useState } from "react";
 import { useQuery } from "urql";
 import { client, refresh } from "@/graphql/client";
 import { LatestCursorDocument, PassEndedDocument, type PassEndedSubscription } from "@/graphql/generated";
-import { plural } from "@/ui/format";
+import { harvest } from "@/ui/format";
 import { toast } from "@/ui/toast";
 
 const RESUBSCRIBE_MILLISECONDS = 5000;
 
-function announce({ id, state, preview, project, changes }: PassEndedSubscription["passNotifications"]["pass"]) {
+function announce(pass: PassEndedSubscription["passNotifications"]["pass"]) {
+  const { id, state, preview, project } = pass;
   const outcomes: Record<string, string> = {
-    SUCCEEDED: preview
-      ? "is ready"
-      : `finished with ${changes.length ? plural(changes.length, "change") : "no changes"}`,
+    SUCCEEDED: preview ? "is ready" : `finished with ${harvest(pass)}`,
     FAILED: "failed",
   };
   const outcome = outcomes[state] ?? `was ${state.toLowerCase()}`;
-  toast(`A ${preview ? "preview" : "pass"} in ${project.name} ${outcome}.`, { label: "View", to: `/passes/${id}` });
+  toast(`A ${preview ? "preview" : "pass"} in ${project.name} ${outcome}.`, {
+    label: "View",
+    to: "/notifications",
+    search: { open: id },
+  });
 }
 
 export function PassToasts() {

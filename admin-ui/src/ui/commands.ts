@@ -48,8 +48,10 @@ function keyName(event: KeyboardEvent) {
 }
 
 function belongsToTarget(key: string, target: Element) {
-  if (document.querySelector("[aria-modal=true], [role=menu]")) return true;
-  if (key.startsWith("mod+")) return false;
+  // The key that closes a dialog arrives here when that has left the document already.
+  if (document.querySelector("[aria-modal=true], [role=menu]") || target.closest("[role=dialog], [role=menu]"))
+    return true;
+  if (key.startsWith("mod+") || key === "escape") return false;
   if (key === "enter" && target.closest("a, button, summary")) return true;
   return target.matches("input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]");
 }

@@ -14,3 +14,12 @@ export function duration(seconds: number) {
 
 export const dollars = (amount: number) =>
   amount.toLocaleString(undefined, { style: "currency", currency: "USD", maximumFractionDigits: amount < 1 ? 4 : 2 });
+
+/** What a pass has to show: "2 changes and 1 proposal", or "no changes". */
+export function harvest({ changes, proposalCount }: { changes: readonly unknown[]; proposalCount: number }) {
+  const parts = [
+    changes.length && plural(changes.length, "change"),
+    proposalCount && plural(proposalCount, "proposal"),
+  ];
+  return parts.filter(Boolean).join(" and ") || "no changes";
+}

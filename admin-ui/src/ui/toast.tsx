@@ -4,7 +4,7 @@ import { Link } from "@tanstack/react-router";
 import { createStore } from "./store";
 import classes from "./ui.module.css";
 
-type Toast = { id: number; message: string; link?: { label: string; to: string } };
+type Toast = { id: number; message: string; link?: { label: string; to: string; search?: object } };
 
 const SHOWN_MILLISECONDS = 7000;
 const shown = createStore<Toast[]>([]);
@@ -24,7 +24,10 @@ export function Toasts() {
         <div key={id}>
           <p>{message}</p>
           {link && (
-            <Button component={Link} to={link.to} onClick={() => dismiss(id)}>
+            <Button
+              renderRoot={(props) => <Link {...props} to={link.to} search={link.search} />}
+              onClick={() => dismiss(id)}
+            >
               {link.label}
             </Button>
           )}

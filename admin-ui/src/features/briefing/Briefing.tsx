@@ -1,12 +1,12 @@
 // What the agent sees: the briefing for a chosen context, word for word, against the client's limit.
-import { Button, Group, Progress, Text } from "@mantine/core";
+import { Checkbox, Group, Progress, Text } from "@mantine/core";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { useQuery } from "urql";
-import { EntryLine } from "@/features/entries/parts";
-import { BriefingDocument, TasksDocument } from "@/graphql/generated";
+import { EntryLines } from "@/features/entries/parts";
+import { BriefingDocument, BriefingSizesDocument, TasksDocument } from "@/graphql/generated";
 import { usePages } from "@/graphql/usePages";
 import { useProject, useSpaces } from "@/shell/session";
-import { Facts, Rows, Verbatim } from "@/ui/Facts";
+import { Facts, Verbatim } from "@/ui/Facts";
 import { FilterMenu } from "@/ui/FilterMenu";
 import { plural } from "@/ui/format";
 import { Chips, Page, Section } from "@/ui/Page";
@@ -23,8 +23,10 @@ export function Briefing() {
   const tasks = usePages(TasksDocument, { projectId: project.id, open: true }, (data) => data.tasks, { all: true });
   const chosen = spaces.filter(({ key }) => search.spaces?.split(",").includes(key));
   const context = { projectId: project.id, taskId: search.task, spaceIds: chosen.map(({ id }) => id) };
-  const client = CLIENTS[search.client ?? "hook"];
-  const [{ data, error }] = useQuery({ query: BriefingDocument, variables: { context, size: client.size } });
+  const client = search.client ?? "hook";
+  const [sizes] = useQuery({ query: BriefingSizesDocument });
+  const size = sizes.data?.briefingSizes[client] ?? 0;
+  const [{ data, error }] = useQuery({ query: BriefingDocument, variables: { context, size }, pause: !size });
 
   const toolbar = (
     <Chips>
@@ -42,21 +44,17 @@ export function Briefing() {
         options={Object.fromEntries(tasks.nodes.map(({ id, key }) => [id, key]))}
         onChange={(task) => change({ task })}
       />
-      {spaces.map((space) => {
-        const isOn = chosen.includes(space);
-        const next = isOn ? chosen.filter((other) => other !== space) : [...chosen, space];
-        return (
-          <Button
-            key={space.id}
-            variant={isOn ? "light" : "subtle"}
-            color={isOn ? "blue" : "gray"}
-            aria-pressed={isOn}
-            onClick={() => change({ spaces: next.map(({ key }) => key).join(",") || undefined })}
-          >
-            Space {space.name}
-          </Button>
-        );
-      })}
+      <Checkbox.Group
+        aria-label="Spaces"
+        value={chosen.map(({ key }) => key)}
+        onChange={(keys) => change({ spaces: keys.join(",") || undefined })}
+      >
+        <Group wrap="nowrap" ml="xs" style={{ whiteSpace: "nowrap" }}>
+          {spaces.map(({ key, name }) => (
+            <Checkbox key={key} value={key} label={`Space ${name}`} />
+          ))}
+        </Group>
+      </Checkbox.Group>
     </Chips>
   );
   const briefing = data?.briefing;
@@ -69,21 +67,21 @@ export function Briefing() {
           <>
             <Progress
               aria-label="Share of the size that is used"
-              value={(100 * briefing.text.length) / client.size}
+              value={(100 * briefing.text.length) / size}
               color={overflow.length ? "red" : briefing.omitted ? "yellow" : "blue"}
             />
             <Group justify="space-between" align="start" gap="xs">
               <Facts
                 inline
                 facts={{
-                  Characters: `${briefing.text.length.toLocaleString()} of ${client.size.toLocaleString()}`,
+                  Characters: `${briefing.text.length.toLocaleString()} of ${size.toLocaleString()}`,
                   "In full": briefing.fullEntryIds.length.toLocaleString(),
                   "As one line": briefing.listed.toLocaleString(),
                   "Left out": briefing.omitted.toLocaleString(),
                 }}
               />
               <Text c="dimmed" size="xs">
-                {client.why}
+                {CLIENTS[client].why}
               </Text>
             </Group>
             {overflow.length > 0 && (
@@ -95,17 +93,13 @@ export function Briefing() {
                   The agent doesn't get the text of these at the start. Shorten the upfront entries, or give some of
                   them triggers instead.
                 </Callout>
-                <Rows>
-                  {overflow.map((entry) => (
-                    <EntryLine key={entry.id} entry={entry} />
-                  ))}
-                </Rows>
+                <EntryLines entries={overflow} />
               </>
             )}
             <Verbatim>{briefing.text}</Verbatim>
           </>
         ) : (
-          <Pending error={error} />
+          <Pending error={error ?? sizes.error} />
         )}
       </Section>
     </Page>

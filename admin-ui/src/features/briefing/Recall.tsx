@@ -3,10 +3,9 @@ import { Group, SegmentedControl, Text, Textarea } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 import { useQuery } from "urql";
-import { EntryLine } from "@/features/entries/parts";
+import { EntryLines } from "@/features/entries/parts";
 import { explain } from "@/graphql/client";
 import { type ContextInput, RecallDocument } from "@/graphql/generated";
-import { Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 
 const KINDS = {
@@ -48,11 +47,7 @@ export function Recall({ context }: { context: ContextInput }) {
       {text &&
         data &&
         (data.recall.length ? (
-          <Rows>
-            {data.recall.map((entry) => (
-              <EntryLine key={entry.id} entry={entry} />
-            ))}
-          </Rows>
+          <EntryLines entries={data.recall} />
         ) : (
           <Text c="dimmed">Nothing clearly matches, so nothing would come.</Text>
         ))}

@@ -1,15 +1,13 @@
 // The clients that a briefing must fit, and the screen's state in its URL.
 import { oneOf, text } from "@/ui/search";
 
-/** `size` is the characters of briefing that each is given. */
 export const CLIENTS = {
-  hook: { name: "Claude Code and Codex", size: 9_900, why: "Their hooks cut the text at about 10,000 characters." },
-  mcp: {
-    name: "Other MCP clients",
-    size: 1_750,
-    why: "Instructions are cut at 2,048 characters, of which about 300 explain the tools.",
+  hook: {
+    name: "Claude Code and Codex",
+    why: "They cut a hook's text. Codex counts bytes, so outside ASCII it gets less.",
   },
-  api: { name: "The API", size: 40_000, why: "Its default size; a caller can ask for another." },
+  mcp: { name: "Other MCP clients", why: "They cut a server's instructions, which also explain the tools." },
+  api: { name: "The API", why: "Its default size; a caller can ask for another." },
 };
 
 export function readChoices(search: Record<string, unknown>) {

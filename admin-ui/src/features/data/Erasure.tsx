@@ -1,12 +1,11 @@
 // Erasing a leaked text: find it, see where it is, and only then erase.
 import { Group, Textarea } from "@mantine/core";
 import { useState } from "react";
-import { EntryLine } from "@/features/entries/parts";
+import { EntryLines } from "@/features/entries/parts";
 import { useOwnerOnly } from "@/features/settings/parts";
 import { EraseTextDocument, type EraseTextMutation } from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { Action } from "@/ui/Action";
-import { Rows } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
 import { plural } from "@/ui/format";
 import { Section } from "@/ui/Page";
@@ -117,13 +116,7 @@ function Result({ found, erased }: { found: Found; erased: boolean }) {
           {note}
         </Callout>
       ))}
-      {found.entries.length > 0 && (
-        <Rows>
-          {found.entries.map((entry) => (
-            <EntryLine key={entry.id} entry={entry} />
-          ))}
-        </Rows>
-      )}
+      <EntryLines entries={found.entries} />
     </>
   );
 }

@@ -51,20 +51,24 @@ export default function EntryEditor({ entry, onDone }: { entry: EntryDetailFragm
       state={{ ...update, errors: update.errors.filter(({ code }) => code !== "VERSION_CONFLICT") }}
       near={{ context: { projectId: entry.scope.project?.id }, excludeId: entry.id }}
       notice={
-        conflict || (
-          <>
-            {entry.needsReview && (
-              <Callout tone="warn" title="Needs review, until its text is changed">
-                {entry.reviewReason}
-              </Callout>
-            )}
-            {entry.author.kind === "AI" && (
-              <Callout>
-                Once you change its text, type or triggers, this is your entry, and the AI can't rewrite it.
-              </Callout>
-            )}
-          </>
-        )
+        <>
+          {entry.state === "ARCHIVED" && (
+            <Callout tone="warn" title="It has been archived, and can't be saved until it is restored">
+              {entry.archiveReason}
+            </Callout>
+          )}
+          {entry.needsReview && (
+            <Callout tone="warn" title="Needs review, until its text is changed">
+              {entry.reviewReason}
+            </Callout>
+          )}
+          {entry.author.kind === "AI" && (
+            <Callout>
+              Once you change its text, type or triggers, this is your entry, and the AI can't rewrite it.
+            </Callout>
+          )}
+          {conflict}
+        </>
       }
       onSubmit={() => save(draft.version)}
       onCancel={onDone}

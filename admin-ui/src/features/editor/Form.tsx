@@ -1,11 +1,10 @@
 // The fields of an entry, for a new one, an edit, or a proposal on its way in.
 import { Checkbox, Group, SegmentedControl, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { EntryLine } from "@/features/entries/parts";
+import { EntryLines } from "@/features/entries/parts";
 import type { ContextInput, EntryType } from "@/graphql/generated";
 import type { Refusal } from "@/graphql/useAction";
 import { Action } from "@/ui/Action";
-import { Rows } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
 import { label } from "@/ui/format";
 import { Markdown } from "@/ui/Markdown";
@@ -97,13 +96,7 @@ export function Form({
       <Stack ref={top} className={classes.form}>
         {notice}
         <Problem errors={errorsOf()} />
-        {inTheWay.length > 0 && (
-          <Rows>
-            {inTheWay.map((entry) => (
-              <EntryLine key={entry.id} entry={entry} />
-            ))}
-          </Rows>
-        )}
+        <EntryLines entries={inTheWay} />
         <Group gap="4px 12px">
           <SegmentedControl
             aria-label="Type"
@@ -125,6 +118,7 @@ export function Form({
             <Textarea label="Body" placeholder="Markdown" autosize minRows={8} {...bind("body")} />
           ) : (
             <section aria-label="Preview">
+              <Problem errors={errorsOf("body")} />
               <Markdown>{fields.body}</Markdown>
             </section>
           )}

@@ -1,8 +1,7 @@
 // Writes a new entry; or proposes it, where the viewer may not write.
 import { Link, useNavigate } from "@tanstack/react-router";
-import { useState } from "react";
 import { ScopeSelect, useScopes } from "@/features/entries/ScopeSelect";
-import { EntryCreateDocument, ProposalCreateDocument, type ScopeInput } from "@/graphql/generated";
+import { EntryCreateDocument, ProposalCreateDocument } from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { useProject } from "@/shell/session";
 import { Page } from "@/ui/Page";
@@ -13,15 +12,15 @@ import { Form } from "./Form";
 export function NewEntry() {
   const project = useProject();
   const navigate = useNavigate();
-  const draft = useDraft(project.id, BLANK);
-  const [scope, setScope] = useState<ScopeInput | undefined>({ kind: "PROJECT", id: project.id });
+  const draft = useDraft(project.id, { ...BLANK, target: { kind: "PROJECT", id: project.id } });
+  const { target: scope, ...written } = tidied(draft.fields);
   const mayWrite = useScopes().find(({ id }) => id === scope?.id)?.viewerCanEdit;
   const create = useAction(EntryCreateDocument);
   const propose = useAction(ProposalCreateDocument);
   const list = { to: "/p/$project/entries", params: { project: project.key } } as const;
 
   async function submit() {
-    const input = { ...tidied(draft.fields), scope };
+    const input = { ...written, scope };
     if (mayWrite) {
       const entry = (await create.run({ input })).payload?.entry;
       if (!entry) return;
@@ -42,7 +41,14 @@ export function NewEntry() {
         state={mayWrite ? create : propose}
         near={{ context: { projectId: project.id } }}
         withoutFlags={mayWrite ? undefined : "The editor who accepts it can set this."}
-        scope={<ScopeSelect label="Scope" value={scope} onChange={setScope} otherwise="as a proposal" />}
+        scope={
+          <ScopeSelect
+            label="Scope"
+            value={scope}
+            onChange={(target) => draft.change({ target })}
+            otherwise="as a proposal"
+          />
+        }
         onSubmit={submit}
         onCancel={() => navigate(list)}
       />

@@ -1,9 +1,8 @@
 // Entries that may already say what is being typed.
 import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "urql";
-import { EntryLine } from "@/features/entries/parts";
+import { EntryLines } from "@/features/entries/parts";
 import { type ContextInput, SimilarEntriesDocument } from "@/graphql/generated";
-import { Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 import type { Fields } from "./draft";
 
@@ -21,11 +20,7 @@ export function Similar({ fields, ...near }: { fields: Fields; context: ContextI
       title="Similar entries"
       description="If one of these says the same, edit it instead. Your text is kept meanwhile."
     >
-      <Rows>
-        {data.similarEntries.map(({ entry }) => (
-          <EntryLine key={entry.id} entry={entry} />
-        ))}
-      </Rows>
+      <EntryLines entries={data.similarEntries.map(({ entry }) => entry)} />
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 // What is being typed. It is kept for the tab's life, so that no reload, wrong turn or expired sign-in loses it.
 import { useState } from "react";
-import type { EntryType } from "@/graphql/generated";
+import type { EntryType, ScopeInput } from "@/graphql/generated";
 
 export type Anchor = { path: string; snippet: string; commit: string | null; foundByPass?: boolean };
 
@@ -13,6 +13,8 @@ export type Fields = {
   permanent: boolean;
   triggers: { paths: string[]; errors: string[] };
   anchors: Anchor[];
+  /** Where a new entry is to go. */
+  target?: ScopeInput;
 };
 
 export const BLANK: Fields = {

@@ -43,9 +43,11 @@ export function FilterBar({ filters, feed, onChange, onClear }: Props) {
           setTyped(target.value);
           onChange({ q: target.value || undefined });
         }}
-        onKeyDown={({ key, currentTarget, nativeEvent }) =>
-          !nativeEvent.isComposing && ["Escape", "Enter", "ArrowDown"].includes(key) && currentTarget.blur()
-        }
+        onKeyDown={(event) => {
+          if (event.nativeEvent.isComposing || !["Escape", "Enter", "ArrowDown"].includes(event.key)) return;
+          event.preventDefault();
+          event.currentTarget.blur();
+        }}
       />
       <Chips>
         {!feed && (

@@ -1,10 +1,9 @@
 // Chooses where an entry goes.
-import { NativeSelect } from "@mantine/core";
+import { NativeSelect, type NativeSelectProps } from "@mantine/core";
 import type { ScopeInput } from "@/graphql/generated";
 import { useSession, useSpaces } from "@/shell/session";
 
-type Props = {
-  label: string;
+type Props = Pick<NativeSelectProps, "label" | "aria-label" | "disabled"> & {
   value?: ScopeInput;
   onChange: (scope: ScopeInput | undefined) => void;
   /** What the choice of a scope that the viewer can't edit leads to. Without it, those can't be chosen. */

@@ -3,7 +3,7 @@ import { Badge } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { BookText, Lock, Pin, Scale, Sparkles, TrafficCone, User } from "lucide-react";
 import type { EntryRowFragment, EntryType, ScopePartsFragment } from "@/graphql/generated";
-import { Clip, Muted, Row, RowLink } from "@/ui/Facts";
+import { Clip, Muted, Row, RowLink, Rows } from "@/ui/Facts";
 import { label } from "@/ui/format";
 import { Time } from "@/ui/Time";
 import classes from "./entries.module.css";
@@ -91,5 +91,16 @@ export function EntryLine({ entry }: { entry: EntryRowFragment }) {
       </RowLink>
       <EntryColumns entry={entry} />
     </Row>
+  );
+}
+
+export function EntryLines({ entries }: { entries: readonly EntryRowFragment[] }) {
+  if (!entries.length) return null;
+  return (
+    <Rows>
+      {entries.map((entry) => (
+        <EntryLine key={entry.id} entry={entry} />
+      ))}
+    </Rows>
   );
 }

@@ -15,6 +15,10 @@ const FIELDS: Record<string, (state: State) => string | null | undefined> = {
   Description: ({ description }) => description,
   Body: ({ body }) => body,
   Triggers: ({ triggers }) => triggers && [...triggers.paths, ...triggers.errors].join("\n"),
+  Anchors: ({ anchors }) =>
+    anchors
+      ?.map(({ path, snippet, commit }) => `${path}${commit ? ` at ${commit.slice(0, 10)}` : ""}\n${snippet}`.trim())
+      .join("\n\n"),
   Scope: ({ scope }) => scope && label(scope),
   Flags: (state) =>
     set(state.upfront && "Upfront", state.permanent && "Permanent", state.needsReview && "Needs review"),
@@ -29,6 +33,6 @@ export const differences = (before: State | null | undefined, after: State) =>
 
 export function Comparison({ before, after }: { before?: State | null; after: State }) {
   const rows = differences(before, after).map(({ name, ...texts }) => [name, <WordDiff key={name} {...texts} />]);
-  if (!rows.length) return <Text c="dimmed">The text is the same.</Text>;
+  if (!rows.length) return <Text c="dimmed">Its text, triggers and anchors are the same.</Text>;
   return <Facts facts={Object.fromEntries(rows)} />;
 }

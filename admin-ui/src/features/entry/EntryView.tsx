@@ -8,7 +8,6 @@ import { Action, needsEditor } from "@/ui/Action";
 import { Pane } from "@/ui/Split";
 import { Callout, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { Anchors } from "./Anchors";
 import { History } from "./History";
 import { Readers } from "./Readers";
 import { useEntryActions } from "./useEntryActions";
@@ -72,7 +71,6 @@ export function EntryView({ entry, onEdit, onClose }: Props) {
           </>
         }
       >
-        <Anchors anchors={entry.anchors} />
         <History entry={entry} />
         <Readers readers={entry.readers} />
       </Written>

@@ -1,4 +1,4 @@
-// What an entry and a proposal for one share on screen: the text, its facts, evidence and triggers.
+// What an entry and a proposal for one share on screen: the text, its facts, evidence, triggers and anchors.
 import { Group, Text } from "@mantine/core";
 import { FileCode, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
@@ -8,6 +8,7 @@ import { Facts, Muted, Row, Rows } from "@/ui/Facts";
 import { label } from "@/ui/format";
 import { Markdown } from "@/ui/Markdown";
 import { Section } from "@/ui/Page";
+import { Anchors } from "./Anchors";
 import classes from "./entry.module.css";
 
 const SAID_BY: Record<Speaker, string> = {
@@ -18,7 +19,10 @@ const SAID_BY: Record<Speaker, string> = {
 };
 
 type Props = {
-  written: Pick<EntryDetailFragment, "type" | "title" | "description" | "body" | "scope" | "evidence" | "triggers">;
+  written: Pick<
+    EntryDetailFragment,
+    "type" | "title" | "description" | "body" | "scope" | "evidence" | "triggers" | "anchors"
+  >;
   facts: Record<string, ReactNode>;
   notices?: ReactNode;
   /** Sections that follow. */
@@ -88,6 +92,7 @@ export function Written({ written, facts, notices, children }: Props) {
               </Rows>
             </Section>
           )}
+          <Anchors anchors={written.anchors} />
           {children}
         </div>
       </article>

@@ -1,11 +1,10 @@
 // Drop files or a repository, see what would come in, then import it.
-import { Checkbox, NativeSelect, Progress, Text } from "@mantine/core";
+import { Checkbox, Progress, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { useQuery } from "urql";
+import { ScopeSelect } from "@/features/entries/ScopeSelect";
 import { refresh } from "@/graphql/client";
-import { ImportTargetsDocument } from "@/graphql/generated";
-import { useProject } from "@/shell/session";
+import { useProject, useSession } from "@/shell/session";
 import { Action, needsEditor } from "@/ui/Action";
 import { plural } from "@/ui/format";
 import { Page } from "@/ui/Page";
@@ -16,12 +15,12 @@ import classes from "./import.module.css";
 import { changes, Preview, tally } from "./Preview";
 import { apply, type Report, type Row, readFiles, type Scope } from "./requests";
 
-type Choice = { dropped: Dropped[]; all: boolean; target: string };
+type Choice = { dropped: Dropped[]; all: boolean; target: Scope };
 type Shown = Choice & { rows: Row[]; imported: boolean };
 
 export function Import() {
   const project = useProject();
-  const [{ data }] = useQuery({ query: ImportTargetsDocument });
+  const { projects } = useSession();
   const [shown, setShown] = useState<Shown>();
   const [except, setExcept] = useState<ReadonlySet<string>>(new Set());
   const [progress, setProgress] = useState<{ label: string; percent: number }>();
@@ -48,13 +47,13 @@ export function Import() {
       const reading = step("Reading files");
       const dropped = await choice.dropped;
       const read = await readFiles(dropped, choice.all, reading);
-      const rows = await apply(read, scopeOf(choice.target), true, new Set(), step("Comparing with the base"));
+      const rows = await apply(read, choice.target, true, new Set(), step("Comparing with the base"));
       return { ...choice, dropped, rows, imported: false };
     });
 
   const confirm = (choice: Shown) =>
     attempt(async () => {
-      const rows = await apply(choice.rows, scopeOf(choice.target), false, except, step("Importing")).finally(refresh);
+      const rows = await apply(choice.rows, choice.target, false, except, step("Importing")).finally(refresh);
       return { ...choice, rows, imported: true };
     }, "Some entries may have come in. Importing again adds only the rest.");
 
@@ -85,19 +84,11 @@ export function Import() {
       toolbar={
         pending && (
           <>
-            <NativeSelect
+            <ScopeSelect
               aria-label="Import into"
               disabled={!!progress}
               value={pending.target}
-              onChange={(event) => preview({ ...pending, target: event.currentTarget.value })}
-              data={[
-                { value: `PROJECT ${project.id}`, label: `Into the project ${project.name}` },
-                ...(data?.spaces.nodes ?? []).map(({ id, name }) => ({
-                  value: `SPACE ${id}`,
-                  label: `Into the space ${name}`,
-                })),
-                { value: "ORGANISATION", label: "Into the organisation" },
-              ]}
+              onChange={(target) => target && preview({ ...pending, target })}
             />
             {pending.dropped.some(({ path }) => path.includes("/")) && (
               <Checkbox
@@ -123,7 +114,16 @@ export function Import() {
         )}
         {problem && <Problem errors={[{ message: problem }]} />}
         {shown?.imported && (
-          <Callout tone="good" title="Imported" action={<Onward project={project.key} rows={shown.rows} />}>
+          <Callout
+            tone="good"
+            title="Imported"
+            action={
+              <Onward
+                project={projects.find(({ id }) => id === shown.target.id)?.key ?? project.key}
+                rows={shown.rows}
+              />
+            }
+          >
             {tally(shown.rows, except)}.
           </Callout>
         )}
@@ -133,16 +133,11 @@ export function Import() {
       ) : (
         <DropZone
           unavailable={progress?.label ?? needsEditor(project.viewerCanEdit)}
-          onFiles={(dropped) => preview({ dropped, all: false, target: `PROJECT ${project.id}` })}
+          onFiles={(dropped) => preview({ dropped, all: false, target: { kind: "PROJECT", id: project.id } })}
         />
       )}
     </Page>
   );
-}
-
-function scopeOf(target: string) {
-  const [kind, id] = target.split(" ");
-  return { kind, id } as Scope;
 }
 
 function Onward({ project, rows }: { project: string; rows: Row[] }) {

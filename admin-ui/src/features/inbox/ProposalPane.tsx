@@ -2,13 +2,12 @@
 import { Check, Pencil, X } from "lucide-react";
 import { Suspense, useState } from "react";
 import { fieldsOf, hasDraft } from "@/features/editor/draft";
-import { By, EntryLine, TaskLink } from "@/features/entries/parts";
+import { By, EntryLines, TaskLink } from "@/features/entries/parts";
 import { Comparison } from "@/features/entry/Comparison";
 import { Written } from "@/features/entry/Written";
 import { ProposalDismissDocument, type ProposalPartsFragment } from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
 import { Action, needsEditor } from "@/ui/Action";
-import { Rows } from "@/ui/Facts";
 import { ReasonDialog } from "@/ui/FormDialog";
 import { onDemand } from "@/ui/onDemand";
 import { Section } from "@/ui/Page";
@@ -78,27 +77,20 @@ export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFra
             </>
           ),
           Task: source?.task && <TaskLink task={source.task} />,
+          Name: proposal.name,
           Proposed: <Time at={proposal.createdAt} exact />,
         }}
         notices={
           <>
             <Problem errors={[...accept.errors, ...(mode === "read" ? dismiss.errors : [])]} />
-            {inTheWay.length > 0 && (
-              <Rows>
-                {inTheWay.map((other) => (
-                  <EntryLine key={other.id} entry={other} />
-                ))}
-              </Rows>
-            )}
+            <EntryLines entries={inTheWay} />
             <Callout title={ASKS[kind]}>{proposal.state === "DECLINED" ? DECLINED : proposal.reason}</Callout>
           </>
         }
       >
         {entry && (
           <Section title={kind === "UPDATE" ? "What would change" : "The entry"}>
-            <Rows>
-              <EntryLine entry={entry} />
-            </Rows>
+            <EntryLines entries={[entry]} />
             <Comparison before={fieldsOf({ ...entry, upfront: false, permanent: false })} after={fieldsOf(proposal)} />
           </Section>
         )}

@@ -16,7 +16,7 @@ import { useAction } from "@/graphql/useAction";
 import { usePages } from "@/graphql/usePages";
 import { Action } from "@/ui/Action";
 import { Clip, Muted } from "@/ui/Facts";
-import { label, plural } from "@/ui/format";
+import { harvest, label } from "@/ui/format";
 import { List, RowLink, useCursor } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Pane, Split } from "@/ui/Split";
@@ -81,11 +81,11 @@ export function Notifications() {
   );
 }
 
-function outcome({ state, preview, changes, error, undoneAt }: Notification["pass"]) {
+function outcome(pass: Notification["pass"]) {
+  const { state, preview, error, undoneAt } = pass;
   if (state !== "SUCCEEDED") return error ? `${label(state)}: ${error}` : label(state);
-  if (preview) return "Ready to look at";
-  const made = changes.length ? plural(changes.length, "change") : "No changes";
-  return undoneAt ? `${made}, undone` : made;
+  if (preview) return "ready to look at";
+  return undoneAt ? `${harvest(pass)}, undone` : harvest(pass);
 }
 
 function Item({ pass, read, createdAt }: Notification) {

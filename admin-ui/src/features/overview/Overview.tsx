@@ -2,7 +2,7 @@
 import { Text } from "@mantine/core";
 import { Link, type LinkProps } from "@tanstack/react-router";
 import { useQuery } from "urql";
-import { EntryLine } from "@/features/entries/parts";
+import { EntryLines } from "@/features/entries/parts";
 import { useInboxCount } from "@/features/inbox/useInboxCount";
 import { StuckBoundaries, useUpdateNow } from "@/features/passes/controls";
 import { Learn } from "@/features/passes/Learn";
@@ -11,7 +11,6 @@ import { isLive, NO_PASS_YET } from "@/features/passes/parts";
 import { LatestPassDocument, OverviewDocument } from "@/graphql/generated";
 import { usePoll } from "@/graphql/usePoll";
 import { useProject } from "@/shell/session";
-import { Rows } from "@/ui/Facts";
 import { Page, Section } from "@/ui/Page";
 import { Pending, Problem } from "@/ui/states";
 import { GetStarted } from "./GetStarted";
@@ -62,11 +61,7 @@ export function Overview() {
       </Section>
       {data.entries.nodes.length > 0 && (
         <Section title="Recently changed">
-          <Rows>
-            {data.entries.nodes.map((entry) => (
-              <EntryLine key={entry.id} entry={entry} />
-            ))}
-          </Rows>
+          <EntryLines entries={data.entries.nodes} />
         </Section>
       )}
     </Page>

@@ -33,7 +33,7 @@ const Part = ({ title, children }: { title: string; children: ReactNode }) => (
 export function PassCard({ pass }: { pass: PassCardFragment }) {
   const { cost, boundaries, notes, project, undoneAt } = pass;
   const cancel = useAction(PassCancelDocument);
-  const [{ data }] = useQuery({ query: PassProposalsDocument, variables: { id: pass.id } });
+  const [{ data }] = useQuery({ query: PassProposalsDocument, variables: { id: pass.id }, pause: !pass.proposalCount });
   const proposals = data?.proposals.nodes ?? [];
   const undo = useAction(PassUndoDocument);
   const [undoing, setUndoing] = useState(false);
@@ -126,7 +126,7 @@ export function PassCard({ pass }: { pass: PassCardFragment }) {
         <Text c="dimmed">{pass.preview ? "It would change no entries." : "It changed no entries."}</Text>
       )}
       {proposals.length > 0 && (
-        <Part title={plural(data?.proposals.totalCount ?? 0, "proposal")}>
+        <Part title={plural(pass.proposalCount, "proposal")}>
           <Rows>
             {proposals.map(({ id, type, title, state }) => (
               <Row key={id}>

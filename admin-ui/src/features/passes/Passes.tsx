@@ -8,7 +8,7 @@ import { usePages } from "@/graphql/usePages";
 import { usePoll } from "@/graphql/usePoll";
 import { useFollowProject, useProject } from "@/shell/session";
 import { Clip, Muted } from "@/ui/Facts";
-import { duration, plural } from "@/ui/format";
+import { duration, harvest, plural } from "@/ui/format";
 import { List, RowLink, useCursor } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Empty, NotFound, Pending, Problem } from "@/ui/states";
@@ -52,7 +52,7 @@ export function Passes() {
               </RowLink>
               <Clip muted>{pass.undoneAt ? "Undone" : pass.error}</Clip>
               <Muted wideOnly width={80}>
-                {plural(pass.changes.length, "change")}
+                {harvest(pass)}
               </Muted>
               <Muted wideOnly width={96}>
                 {plural(pass.cost.inputTokens + pass.cost.outputTokens, "token")}

@@ -1,5 +1,4 @@
 // Starting a pass, and running a boundary again.
-
 import { Group } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import { Eye, RefreshCw, RotateCcw } from "lucide-react";

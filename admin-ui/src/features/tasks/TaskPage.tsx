@@ -61,9 +61,10 @@ export function TaskPage() {
       />
       <TaskEntries
         title="Its own entries"
-        none="Its runs have noted nothing that is only for this task."
-        filter={{ taskId: id, state: task.outcome ? "ARCHIVED" : "ACTIVE" }}
+        none={task.outcome ? undefined : "Its runs have noted nothing that is only for this task."}
+        filter={{ taskId: id }}
       />
+      <TaskEntries title="Its archived entries" filter={{ taskId: id, state: "ARCHIVED" }} />
       <Material id={id} />
       <Runs id={id} />
       <Retries id={id} project={task.project} />

@@ -20,12 +20,14 @@ import { Time } from "@/ui/Time";
 
 type ListedProps<T> = {
   title: string;
-  none: string;
+  /** Without it, an empty list is left out. */
+  none?: string;
   pages: { data?: unknown; nodes: T[]; error?: CombinedError; hasMore: boolean; loadMore: () => void };
   children: (item: T) => ReactNode;
 };
 
 function Listed<T>({ title, none, pages, children }: ListedProps<T>) {
+  if (!none && !pages.nodes.length && !pages.error) return null;
   return (
     <Section title={title}>
       {pages.error && <Pending error={pages.error} />}
@@ -35,7 +37,7 @@ function Listed<T>({ title, none, pages, children }: ListedProps<T>) {
   );
 }
 
-export function TaskEntries({ filter, ...texts }: { title: string; none: string; filter: EntryFilter }) {
+export function TaskEntries({ filter, ...texts }: { title: string; none?: string; filter: EntryFilter }) {
   const pages = usePages(EntriesDocument, { filter }, (data) => data.entries);
   return (
     <Listed {...texts} pages={pages}>
