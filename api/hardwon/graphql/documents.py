@@ -11,13 +11,16 @@ from graphql import (
     FragmentSpreadNode,
     GraphQLError,
     GraphQLSchema,
+    NameNode,
     NoFragmentCyclesRule,
+    OperationDefinitionNode,
+    OperationType,
+    SelectionSetNode,
     parse,
     validate,
 )
 from graphql.validation.rules import overlapping_fields_can_be_merged
 from strawberry.extensions import SchemaExtension, max_aliases, query_depth_limiter
-from strawberry.types.graphql import OperationType
 
 from hardwon.core.errors import ErrorCode
 from hardwon.settings import settings
@@ -74,20 +77,27 @@ def _prepare(schema: GraphQLSchema, query: str) -> tuple[DocumentNode | None, li
 _prepare_once = lru_cache(maxsize=512)(_prepare)
 
 
+def _stand_in(name: str | None) -> DocumentNode:
+    """For a text that doesn't parse. Raising its error instead would end a stream without telling the client why."""
+    operation = OperationDefinitionNode(
+        operation=OperationType.QUERY, name=NameNode(value=name or ""), selection_set=SelectionSetNode(selections=())
+    )
+    return DocumentNode(definitions=(operation,))
+
+
 class PreparedDocuments(SchemaExtension):
     def on_parse(self) -> Iterator[None]:
         context = self.execution_context
         query = context.query or ""
         prepare = _prepare_once if len(query) <= _REMEMBERED_LENGTH else _prepare
         document, errors = prepare(context.schema._schema, query)
-        if document is None:
-            raise errors[0].with_traceback(None)
         # Strawberry parses and validates only what has not been.
-        context.graphql_document, context.pre_execution_errors = document, list(errors)
+        context.graphql_document = document or _stand_in(context.operation_name)
+        context.pre_execution_errors = list(errors)
         yield
 
     def on_execute(self) -> Iterator[None]:
         context = self.execution_context
-        if not context.context.streams and context.operation_type is OperationType.SUBSCRIPTION:
+        if not context.context.streams and context.operation_type.value == "subscription":
             raise GraphQLError("A subscription needs a WebSocket, or the header `Accept: text/event-stream`.")
         yield

@@ -21,6 +21,7 @@ from hardwon.core.database import FAILURES
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.graphql.context import RequestContext
 from hardwon.graphql.schema import schema
+from hardwon.graphql.sockets import Socket
 from hardwon.http.bodies import bounded
 from hardwon.http.errors import error_response, explain
 from hardwon.settings import settings
@@ -34,6 +35,7 @@ class EventsIfPreferred(SSETransport):
 
 
 class Endpoint(GraphQL[RequestContext, None]):
+    websocket_adapter_class = Socket
     stream_transport_classes_by_protocol = {GRAPHQL_SSE_PROTOCOL: EventsIfPreferred}
 
     def __init__(self) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 
 import strawberry
 from graphql import GraphQLError
+from strawberry.exceptions import MissingQueryError
 from strawberry.schema.config import StrawberryConfig
+from strawberry.schema.exceptions import CannotGetOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types import get_object_definition
 
@@ -79,7 +81,9 @@ class Schema(strawberry.Schema):
             if error.extensions and "code" in error.extensions:
                 continue
             cause = error.original_error
-            if cause is None or isinstance(cause, GraphQLError):
+            if isinstance(cause, CannotGetOperationTypeError):
+                error.message = cause.as_http_error_reason()
+            if cause is None or isinstance(cause, GraphQLError | MissingQueryError | CannotGetOperationTypeError):
                 code, message = str(ErrorCode.INVALID), mask(error.message)[:_MESSAGE_LIMIT]
             else:
                 _, code, message = explain(cause)
