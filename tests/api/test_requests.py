@@ -77,3 +77,19 @@ def test_a_malformed_request_gets_a_coded_error(team, body):
     response = team.owner.request("POST", "/graphql", {"Content-Type": "application/json"}, content=body)
     assert response.status_code in (200, 400)
     assert response.json()["errors"][0]["extensions"]["code"] == "INVALID"
+
+
+def test_a_wrong_method_gets_a_coded_error(team):
+    response = team.owner.request("GET", "/api/transcripts")
+    assert (response.status_code, response.headers["allow"]) == (405, "POST")
+    assert response.json()["errors"][0]["extensions"]["code"] == "INVALID"
+
+
+def test_a_refused_field_leaves_no_half_started_work_behind(team):
+    run = team.run(team.task())
+    for _ in range(3):
+        run.create()
+    query = "{ entries { nodes { revisions { totalCount } anchors { path } scope { task { id } } } } }"
+    for _ in range(30):
+        assert refusal(run.execute, query).code == "FORBIDDEN"
+    assert "never awaited" not in team.deployment.log

@@ -1,5 +1,6 @@
 """Short cuts through GraphQL's executor, since most of a long list's time goes into fields that read an attribute."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, NamedTuple, TypeGuard
 
@@ -12,6 +13,7 @@ from graphql import (
     is_leaf_type,
     is_non_null_type,
 )
+from graphql.execution import executor
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 from strawberry.types.arguments import InputContext
@@ -31,6 +33,18 @@ class _Attribute(NamedTuple):
 def _is_awaitable(value: Any) -> TypeGuard[Awaitable[Any]]:
     """Tortoise's rows can be awaited, to no effect, which would cost a task for each."""
     return hasattr(value, "__await__") and not isinstance(value, Model)
+
+
+async def _gather_to_the_end(*fields: Awaitable[Any]) -> list[Any]:
+    """The library cancels a failed field's siblings, which drops the coroutines under them unawaited."""
+    results = await asyncio.gather(*fields, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
+
+
+executor.gather_with_cancel = _gather_to_the_end  # type: ignore[attr-defined]
 
 
 def _declaration(field: GraphQLField | None) -> StrawberryField | None:

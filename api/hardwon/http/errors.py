@@ -2,6 +2,7 @@
 
 import logging
 
+from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 
@@ -30,6 +31,8 @@ def explain(error: BaseException) -> tuple[int, str, str]:
         return 401, "UNAUTHENTICATED", str(error)
     if isinstance(error, Refusal):
         return 429 if isinstance(error, Throttled) else _STATUSES.get(error.code, 400), error.code, error.message
+    if isinstance(error, HTTPException):
+        return error.status_code, ErrorCode.INVALID, error.detail
     if isinstance(error, FAILURES):
         log.error("Storage is unavailable: %r", error)
         return 503, "UNAVAILABLE", "The server can't use its storage: the database is down or the disk is full."
@@ -39,7 +42,7 @@ def explain(error: BaseException) -> tuple[int, str, str]:
 
 def error_response(error: BaseException) -> JSONResponse:
     status, code, message = explain(error)
-    headers = ERROR_HEADERS.get(status)
+    headers = error.headers if isinstance(error, HTTPException) else ERROR_HEADERS.get(status)
     return JSONResponse({"errors": [{"message": message, "extensions": {"code": code}}]}, status, headers)
 
 
@@ -47,4 +50,4 @@ async def _handle(connection: HTTPConnection, error: Exception) -> JSONResponse:
     return error_response(error)
 
 
-HANDLERS = dict.fromkeys((Refusal, Unauthenticated, *FAILURES, Exception), _handle)
+HANDLERS = dict.fromkeys((Refusal, Unauthenticated, HTTPException, *FAILURES, Exception), _handle)
