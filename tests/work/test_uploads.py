@@ -42,6 +42,11 @@ def test_only_the_platform_and_editors_send_transcripts_while_capture_is_off(tea
         assert code(api.upload(task, b"Hello.")) == (403, "FORBIDDEN")
 
 
+def test_a_run_cant_tell_another_task_from_one_that_doesnt_exist(team):
+    run = team.run(team.task())
+    assert run.upload(team.task(), b"Hello.").json() == run.upload({"id": "none"}, b"Hello.").json()
+
+
 def test_with_capture_on_an_assistants_transcript_joins_its_branchs_task(team):
     team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
     task = team.task(branch="fix/retry")

@@ -49,7 +49,7 @@ _COLUMNS = {"since": "created_at__gte", "until": "created_at__lt"}
 
 @strawberry.type
 class Query:
-    @query(Permission.OBSERVE, Connection[AuditEvent], "Newest first. Only owners see others' tokens and memberships.")
+    @query(Permission.OBSERVE, Connection[AuditEvent], "Newest first. Only owners see others' access, and webhooks.")
     async def audit_events(
         self, info: Info, filter: AuditEventFilter | None = None, first: int = 50, after: str | None = None
     ) -> Page[models.AuditEvent]:

@@ -38,7 +38,7 @@ async def record(actor: Actor, what: AuditAction, summary: str, **about: Any) ->
 async def record_refusal(actor: Actor, code: ErrorCode, entry: Entry | None = None) -> None:
     """Keeps the code alone: even the message may name what was refused."""
     summary = f"Refused a write: {code.lower().replace('_', ' ')}"
-    project_id = actor.project_id or (entry.project_id if entry else None)
+    project_id = (entry.project_id if entry else None) or (actor.project_id if actor.is_machine else None)
     entry_id = entry.id if entry else None
     await record(actor, AuditAction.WRITE_REFUSED, summary, code=code, project_id=project_id, entry_id=entry_id)
 

@@ -36,7 +36,7 @@ async def find_work(actor: Actor, task_id: str | None, audit_id: str | None = No
     work: Task | Audit | None
     if task_id is not None and audit_id is None:
         work = await sql.by_id(Task, task_id)
-        if work is None or work.project_id not in actor.projects:
+        if work is None or work.project_id not in actor.projects or (actor.is_run and work.id != actor.task_id):
             raise not_found("task")
     elif audit_id is not None and task_id is None:
         work = await queries.get_audit(actor, audit_id)
