@@ -9,6 +9,7 @@ from hardwon.core.clock import now
 from hardwon.core.transactions import transact_unowned
 from hardwon.core.transport import enqueue_once
 from hardwon.forges.models import ForgeDelivery, PullRequest
+from hardwon.retrieval.models import EntryRead
 from hardwon.webhooks.models import WebhookDelivery
 from hardwon.work.actions.tasks import stop_silent_tasks
 
@@ -19,6 +20,7 @@ _DUE = (
 )
 _AT_ONCE = 1_000
 _LOGS_KEPT = timedelta(days=30)
+_READS_KEPT = timedelta(days=90)
 
 
 def chores() -> list[Coroutine[Any, Any, None]]:
@@ -35,5 +37,6 @@ async def _prune_logs() -> None:
     async def prune() -> None:
         for table in (ForgeDelivery, WebhookDelivery):
             await table.filter(created_at__lt=now() - _LOGS_KEPT, due_at=None).delete()
+        await EntryRead.filter(last_read_at__lt=now() - _READS_KEPT).delete()
 
     await transact_unowned(prune)

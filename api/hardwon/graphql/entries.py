@@ -13,7 +13,7 @@ from hardwon.graphql.types.entries import Entry
 from hardwon.graphql.types.inputs import EntryCreateInput, EntryFilter, EntryUpdateInput, ScopeInput
 from hardwon.graphql.types.paging import Connection
 from hardwon.graphql.types.payloads import EntryPayload
-from hardwon.retrieval import reads
+from hardwon.graphql.types.reads import note_reads
 from hardwon.retrieval.similar import create_unless_similar
 
 
@@ -22,14 +22,16 @@ class Query:
     @query(Permission.READ, Entry | None, "An entry by its id.")
     async def entry(self, info: Info, id: ID) -> models.Entry | None:
         if entry := await queries.find_entry(info.context.actor, id):
-            reads.record(info.context.actor, [entry.id])
+            note_reads([entry], info)
         return entry
 
     @query(Permission.READ, Connection[Entry], "Most recently changed first.")
     async def entries(
         self, info: Info, filter: EntryFilter | None = None, first: int = 50, after: str | None = None
     ) -> Page[models.Entry]:
-        return await info.context.page(queries.entries(info.context.actor, **given(filter)), first, after)
+        page = await info.context.page(queries.entries(info.context.actor, **given(filter)), first, after)
+        note_reads(page.nodes, info)
+        return page
 
 
 @strawberry.type

@@ -10,6 +10,7 @@ from hardwon.graphql.context import Info
 from hardwon.graphql.fields import given, query
 from hardwon.graphql.types.entries import Entry
 from hardwon.graphql.types.inputs import EntryFilter
+from hardwon.graphql.types.reads import note_reads
 from hardwon.graphql.types.retrieval import (
     Briefing,
     BriefingSizes,
@@ -41,7 +42,9 @@ class Query:
 
     @query(Permission.READ, list[SearchHit], "A context's active entries, best first. A run's context is its token's.")
     async def search(self, info: Info, query: str, context: ContextInput | None = None, first: int = 10) -> list[Hit]:
-        return info.context.counted(await search(info.context.actor, await _context(info, context), query, first))
+        hits = await search(info.context.actor, await _context(info, context), query, first)
+        note_reads((hit.entry for hit in hits), info)
+        return info.context.counted(hits)
 
     @query(Permission.OBSERVE, list[SearchHit], "Searches what `entries` lists. The last word may be unfinished.")
     async def entry_search(

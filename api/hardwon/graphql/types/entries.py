@@ -154,7 +154,7 @@ class Entry(Written):
     ) -> Page[AuditEvent]:
         return await info.context.page(queries.history(info.context.actor, entry), first, after)
 
-    @query(Permission.OBSERVE, list[EntryReader], "The runs and assistants that got its whole text, latest first.")
+    @query(Permission.OBSERVE, list[EntryReader], "The runs and assistants that got its text in 90 days, latest first.")
     @staticmethod
     async def readers(entry: Parent[models.Entry], info: Info, first: int = 20) -> list[EntryRead]:
         return info.context.counted(await reads.readers(info.context.actor, entry, first))

@@ -5,12 +5,15 @@ from types import SimpleNamespace
 from typing import Any
 
 import strawberry
-from strawberry import ID
+from strawberry import ID, Parent
 
-from hardwon.core.errors import ErrorCode
+from hardwon.core.errors import ErrorCode, Refusal
+from hardwon.entries import models
 from hardwon.entries.access import can_read
-from hardwon.graphql.fields import derived, doc
+from hardwon.graphql.context import Info
+from hardwon.graphql.fields import derived, doc, resolved
 from hardwon.graphql.types.entries import Entry
+from hardwon.graphql.types.reads import note_reads
 
 
 @strawberry.type(description="A refusal: why, and what to do instead. Nothing was changed.")
@@ -18,10 +21,13 @@ class UserError:
     code: ErrorCode = doc("What kind of refusal it is.")
     message: str = doc("The reason, for a person or a model to read.")
     field: list[str] | None = doc("The path of the input that caused it.")
-    entries: list[Entry] = derived(
-        "The current, duplicate or similar entries.",
-        lambda refusal, info: [entry for entry in refusal.entries if can_read(info.context.actor, entry)],
-    )
+
+    @resolved(list[Entry], "The current, duplicate or similar entries.")
+    @staticmethod
+    def entries(refusal: Parent[Refusal], info: Info) -> list[models.Entry]:
+        entries = [entry for entry in refusal.entries if can_read(info.context.actor, entry)]
+        note_reads(entries, info)
+        return entries
 
 
 @strawberry.type

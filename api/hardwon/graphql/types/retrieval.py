@@ -1,13 +1,14 @@
 """Search hits, the briefing, recall, and what they are asked with."""
 
 import strawberry
-from strawberry import ID
+from strawberry import ID, Parent
 
 from hardwon.entries import models
 from hardwon.graphql import loaders
 from hardwon.graphql.context import Info
-from hardwon.graphql.fields import derived, doc, optional
+from hardwon.graphql.fields import derived, doc, optional, resolved
 from hardwon.graphql.types.entries import Entry
+from hardwon.graphql.types.reads import note_reads
 from hardwon.retrieval import briefing, sizes, status
 from hardwon.settings import settings
 
@@ -32,19 +33,19 @@ class SearchHit:
     score: float = doc("From 0 to 1. Higher is a better match.")
 
 
-async def _overflow(made: briefing.Briefing, info: Info) -> list[models.Entry]:
-    return [entry for entry in await loaders.entries.load_many(info.context.counted(made.overflow_ids)) if entry]
-
-
 @strawberry.type(description="What a model is told at the start.")
 class Briefing:
     text: str = doc("Upfront entries in full, and a line for each other. Empty if not even its frame fits.")
     omitted: int = doc("Entries that are not in the text at all.")
     listed: int = doc("Entries that have only a line.")
     full_entry_ids: list[ID] = derived("Entries that are given in full.", lambda made, _: made.full_ids)
-    upfront_overflow: list[Entry] = derived(
-        "Upfront entries whose whole text did not fit; the first ones, if there are very many.", _overflow
-    )
+
+    @resolved(list[Entry], "Upfront entries whose whole text did not fit; the first ones, if there are very many.")
+    @staticmethod
+    async def upfront_overflow(made: Parent[briefing.Briefing], info: Info) -> list[models.Entry]:
+        entries = [entry for entry in await loaders.entries.load_many(info.context.counted(made.overflow_ids)) if entry]
+        note_reads(entries, info)
+        return entries
 
 
 @strawberry.type(description="The `maxCharacters` of the briefing, for each way that it takes to a model.")
