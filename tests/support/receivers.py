@@ -8,10 +8,11 @@ from tests.support.waiting import free_port, until
 
 
 class Receiver:
-    """It is down until started. `status` is what it answers."""
+    """It is down until started. `status` and `headers` are what it answers."""
 
     def __init__(self):
         self.port, self.status, self.requests, self._server = free_port(), 204, [], None
+        self.headers = {"Location": "/elsewhere"}
         self.url = f"http://127.0.0.1:{self.port}/services/unguessable-path"
 
     def start(self, tls=None):
@@ -24,7 +25,8 @@ class Receiver:
                 status = receiver.status
                 receiver.requests.append(SimpleNamespace(path=self.path, headers=headers, body=body))
                 self.send_response_only(status)
-                self.send_header("Location", "/elsewhere")
+                for header in receiver.headers.items():
+                    self.send_header(*header)
                 self.end_headers()
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)

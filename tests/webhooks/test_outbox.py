@@ -111,6 +111,17 @@ def test_retries_wait_longer_each_time_and_end_after_three_days(team, receiver):
     assert log(team, webhook)[0]["error"] == "The receiver answered 500."
 
 
+def test_a_receiver_that_asks_for_a_pause_gets_it_for_all_that_waits(team, receiver):
+    webhook = add(team, receiver)
+    for _ in range(2):
+        team.update_now()
+    receiver.status, receiver.headers = 429, {"Retry-After": "600"}
+    receiver.start()
+    soon = (datetime.now(UTC) + timedelta(seconds=500)).isoformat()
+    assert len(log_when(team, webhook, lambda line: line["dueAt"] > soon)) == 2
+    assert len(receiver.requests) == 1
+
+
 def test_in_the_slack_form_no_text_can_mention_anyone(team, model, receiver):
     add(team, receiver.start(), format="SLACK")
     learn(team, model, "Tell <!channel> <@U123> @here & [all](https://example.com)")

@@ -19,6 +19,7 @@ _URL_LIMIT = 2_000
 _CONNECT_SECONDS = 5
 # httpx takes any text for a host, and escapes it.
 _HOST = re.compile(rb"[\w.:-]+")
+_SECONDS = re.compile(r"[0-9]{1,9}")
 
 
 def parse_url(given: str) -> httpx.URL:
@@ -48,7 +49,7 @@ async def send(
     try:
         async with asyncio.timeout(SEND_SECONDS):
             addresses = await permitted_addresses(target.raw_host.decode(), allowed, resolve)
-            status = await _post(target, addresses, headers, body)
+            answer = await _post(target, addresses, headers, body)
     except (Refusal, Unresolved) as error:
         return Attempt(error=str(error))
     except (TimeoutError, httpx.TimeoutException):
@@ -58,12 +59,17 @@ async def send(
         return Attempt(error="Its certificate is not trusted." if is_certificate else "No connection could be made.")
     except (httpx.HTTPError, httpx.InvalidURL, OSError):
         return Attempt(error="The receiver gave no valid answer.")
-    if httpx.codes.is_redirect(status):
+    status = answer.status_code
+    if answer.is_success:
+        return Attempt(status)
+    if answer.is_redirect:
         return Attempt(status, "The receiver answered with a redirect, which is not followed.")
-    return Attempt(status, None if httpx.codes.is_success(status) else f"The receiver answered {status}.")
+    # Slack disables a sender that goes on after being told to wait.
+    pause = _SECONDS.fullmatch(answer.headers.get("retry-after", ""))
+    return Attempt(status, f"The receiver answered {status}.", int(pause[0]) if pause else 0)
 
 
-async def _post(target: httpx.URL, addresses: list[str], headers: dict[str, str], body: str) -> int:
+async def _post(target: httpx.URL, addresses: list[str], headers: dict[str, str], body: str) -> httpx.Response:
     timeout = httpx.Timeout(SEND_SECONDS, connect=_CONNECT_SECONDS)
     # The certificate is checked against the name, though the connection goes to the address.
     named = {"sni_hostname": target.raw_host.decode()}
@@ -73,7 +79,7 @@ async def _post(target: httpx.URL, addresses: list[str], headers: dict[str, str]
             pinned = target.copy_with(host=addresses.pop(0))
             try:
                 async with client.stream("POST", pinned, content=body, headers=headers, extensions=named) as answer:
-                    return answer.status_code
+                    return answer
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 if not addresses:
                     raise

@@ -25,6 +25,8 @@ class Attempt:
     status: int | None = None
     # None if the receiver took it.
     error: str | None = None
+    # The seconds for which it asked to be left alone.
+    pause: int = 0
 
 
 async def queue_notification(notification: Notification) -> None:
@@ -91,6 +93,9 @@ async def record_attempt(held: Webhook, sent: WebhookDelivery, attempt: Attempt)
     else:
         delivery.state = DeliveryState.FAILED
     await delivery.save()
+    if attempt.pause:
+        resume = now() + timedelta(seconds=min(attempt.pause, _LONGEST_WAIT_SECONDS))
+        await WebhookDelivery.filter(webhook_id=held.id, due_at__lt=resume).update(due_at=resume)
     if attempt.status == _GONE and await Webhook.filter(id=held.id, enabled=True, url=held.url).update(enabled=False):
         await abandon_pending(held)
         summary = f"Turned off the webhook “{held.name}”, whose receiver says that it is gone"
