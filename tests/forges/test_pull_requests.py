@@ -8,6 +8,7 @@ from tests.support.forges import SETTINGS, MergeRequest, Pull, Sender, account, 
 from tests.support.git import Repository
 from tests.support.plans import extractions, lesson, plan
 from tests.support.team import SECRET, Team
+from tests.support.waiting import until
 
 CORRECTION = "Never retry a charge without its idempotency key."
 
@@ -115,6 +116,20 @@ def test_a_platforms_task_keeps_its_own_title_and_brief(team, github):
     task = github.task()
     assert (task["key"], task["title"], task["text"]) == ("SHOP-1", "Ticket", "The ticket's text.")
     assert said(task) == [("COMMENT", "PERSON", "Retry payments\n\nRetry a payment twice.")]
+
+
+def test_a_later_event_doesnt_bring_back_a_description_that_has_expired(team, github):
+    task, pull = team.task(branch="retry"), Pull()
+    github.send(pull.opened(), pull.closed(1, merged=True))
+    github.ended("MERGED")
+    team.settle()
+    long_ago = datetime.now(UTC) - timedelta(days=9)
+    team.deployment.sql("UPDATE material SET created_at = $1 WHERE task_id = $2", long_ago, task["id"])
+    team.owner.mutate("organisationUpdate", input={"retentionDays": 5})
+    expired = until(lambda: [each for each in said(github.task()) if "retention" in each[2]])
+
+    github.send(pull.event("labeled", 2))
+    assert (said(github.task()), len(team.passes())) == (expired, 1)
 
 
 @pytest.mark.parametrize("how", [{"fork": True}, account("NONE")], ids=["a fork", "a stranger, from the team's branch"])

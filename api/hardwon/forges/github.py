@@ -19,8 +19,15 @@ _EVENTS = ("pull_request", "pull_request_review", "pull_request_review_comment",
 
 
 class _User(BaseModel):
+    id: int | None = None
     login: str
     type: str = "User"
+
+
+class _Repository(BaseModel):
+    id: int
+    full_name: str = ""
+    private: bool = False
 
 
 class _Written(BaseModel):
@@ -29,18 +36,14 @@ class _Written(BaseModel):
     author_association: str | None = None
     body: str | None = None
 
-    @property
-    def author(self) -> Account:
-        writes = self.author_association in _INSIDERS if self.author_association else None
+    def author(self, repository: _Repository) -> Account:
+        # A member whose membership is private, as it is by default, comes as a contributor. Where nobody else
+        # can see the repository, that is all that a contributor can be.
+        insiders = (*_INSIDERS, "CONTRIBUTOR") if repository.private else _INSIDERS
+        writes = self.author_association in insiders if self.author_association else None
         if self.user is None:
             return Account(writes=writes)
-        return Account(name=kept_line(self.user.login), writes=writes, bot=self.user.type == "Bot")
-
-
-class _Repository(BaseModel):
-    id: int
-    full_name: str = ""
-    private: bool = False
+        return Account(id=self.user.id, name=kept_line(self.user.login), writes=writes, bot=self.user.type == "Bot")
 
 
 class _End(BaseModel):
@@ -58,6 +61,7 @@ class _Pull(_Written, _Merge):
     title: str
     state: str
     merged: bool | None = None
+    merged_by: _User | None = None
     updated_at: AwareDatetime
     head: _End | None = None
     base: _End | None = None
@@ -115,10 +119,11 @@ def read(name: str, payload: dict[str, Any]) -> Event:
         raise Ignored("It is not about a pull request.")
     pull = _pull(found, given.repository)
     if comment := given.review or given.comment:
-        return Event(pull=pull, comment=_comment(name, given.action, comment, found))
+        return Event(pull=pull, comment=_comment(name, given, comment, found))
     if given.sender and given.sender.type == "Bot" and given.changes and given.changes.body:
         pull.before_bot = kept(given.changes.body.get("from"))
-    return Event(pull=pull, turns=given.action in ("closed", "reopened"))
+    merger = found.merged_by if given.action == "closed" else None
+    return Event(pull=pull, turns=given.action in ("closed", "reopened"), writer_id=merger.id if merger else None)
 
 
 def _pull(pull: _Pull, repository: _Repository) -> events.Pull:
@@ -131,7 +136,7 @@ def _pull(pull: _Pull, repository: _Repository) -> events.Pull:
         name=kept_line(f"{repository.full_name}#{pull.number}"),
         title=kept_line(pull.title),
         description=kept(pull.body),
-        author=pull.author,
+        author=pull.author(repository),
         private=repository.private,
         code=code,
         outcome=pull.outcome,
@@ -139,14 +144,14 @@ def _pull(pull: _Pull, repository: _Repository) -> events.Pull:
     )
 
 
-def _comment(name: str, action: str, comment: _Comment, pull: _Pull) -> events.Comment:
+def _comment(name: str, given: _Payload, comment: _Comment, pull: _Pull) -> events.Comment:
     if (state := comment.state.lower()) == "pending":
         raise Ignored("The review is still a draft.")
     return events.Comment(
         key=f"{name}/{comment.id}",
         kind=MaterialKind.COMMENT if name == "issue_comment" else _REVIEWS.get(state, MaterialKind.REVIEW_FINDING),
         text=located(comment.body, comment.path, comment.line or comment.original_line),
-        author=comment.author,
-        stage=_STAGES.get(action, Stage.WRITTEN),
+        author=comment.author(given.repository),
+        stage=_STAGES.get(given.action, Stage.WRITTEN),
         at=comment.updated_at or pull.updated_at,
     )

@@ -39,6 +39,9 @@ async def _follow(actor: Actor, remark: Remark, task: Task, comment: Comment, sp
     is_demand = comment.kind is MaterialKind.REWORK_REQUEST
     kind = MaterialKind.REVIEW_FINDING if is_demand and speaker is Speaker.OUTSIDER else comment.kind
     earlier = await Material.get_or_none(id=remark.material_id) if remark.material_id else None
+    if earlier and not earlier.characters and comment.stage is Stage.WRITTEN:
+        # Every event repeats the description, which must not bring it back.
+        return "Its material is past the retention period."
     if earlier and await is_unread(earlier):
         await revise_material(earlier, kind, speaker, text)
         return "Replaced the comment's material." if text else "Withdrew the comment's material."
