@@ -22,7 +22,8 @@ FROM python:3.11-slim-bookworm
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git openssh-client \
     && rm -r /var/lib/apt/lists/* \
-    && useradd --uid 10001 --create-home --home-dir /data hardwon
+    && useradd --uid 10001 --home-dir /data hardwon \
+    && install --directory --owner hardwon --group hardwon --mode 700 /data
 COPY --from=build /opt/hardwon /opt/hardwon
 ENV PATH=/opt/hardwon/bin:$PATH \
     PYTHONUNBUFFERED=1 \

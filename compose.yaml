@@ -8,6 +8,8 @@ x-hardwon: &hardwon
     HARDWON_DATABASE_URL: postgresql://hardwon:${POSTGRES_PASSWORD:?set it in .env}@postgres/hardwon
     HARDWON_REDIS_URL: redis://redis
     HARDWON_SECRET_KEY: ${HARDWON_SECRET_KEY:?set it in .env}
+    # The proxy comes through Docker's gateway. Untrusted, it would make everyone's failed sign-ins one address's.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12}
   # The embedding model and the repositories' mirrors. Losing them costs only a download.
   volumes: [cache:/data]
   depends_on:

@@ -30,7 +30,7 @@ def test_all_that_the_image_copies_exists_and_is_in_its_context():
 @pytest.mark.parametrize("setup", ["postgres"])
 def test_the_services_run_with_their_settings_and_the_health_check_tells(deploy):
     image = dict(re.findall(r"^ +(HARDWON_\w+)=(\S+)", DOCKERFILE, re.MULTILINE))
-    names = {*image, *SERVICES["server"]["environment"], *SERVICES["worker"]["environment"]}
+    names = {*image, *SERVICES["server"]["environment"], *SERVICES["worker"]["environment"]} - {"FORWARDED_ALLOW_IPS"}
     assert {name.removeprefix("HARDWON_").lower() for name in names} <= Settings.model_fields.keys()
 
     del image["HARDWON_DATA_DIR"]
