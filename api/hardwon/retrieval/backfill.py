@@ -10,26 +10,31 @@ from collections.abc import Collection
 from itertools import islice
 
 from hardwon.core import sql
+from hardwon.core.background import give_way
 from hardwon.entries.models import Entry
 from hardwon.retrieval.actions import store_vectors
 from hardwon.retrieval.embedder import Embedder
 from hardwon.retrieval.index import Index
 from hardwon.retrieval.meaning import Meaning, Passage
 from hardwon.retrieval.models import EntryVector
-from hardwon.retrieval.vectors import pack
+from hardwon.retrieval.vectors import Vector, pack
 
 _LOOKUP = 500
 
 
-async def load_stored(index: Index) -> None:
-    while index.unchecked:
-        await _look_up(index, list(islice(index.unchecked, _LOOKUP)))
-        if index.unchecked:
-            await asyncio.sleep(0)
+async def load_known(index: Index, embedder: Embedder) -> None:
+    """The vectors that need no computing: those made while their entries were being written, and stored ones."""
+    while rows := list(islice(index.unchecked, _LOOKUP)):
+        made = ((row, embedder.recent(index.vector_key, index.digests[row])) for row in rows)
+        _put_new(index, {row: vector for row, vector in made if vector is not None})
+        if rest := index.unchecked.intersection(rows):
+            await _look_up(index, rest)
+        await give_way()
 
 
 async def fill(index: Index, embedder: Embedder) -> None:
-    """Ends when no row lacks a vector, or the model has gone."""
+    """Ends when every row has a stored vector, or the model has gone."""
+    await _store(index)
     while index.unembedded and (meaning := embedder.meaning()) and meaning.key == index.vector_key:
         waiting = list(index.unembedded)
         # The newest always goes along, so that a long backlog doesn't hold up what was just written.
@@ -37,6 +42,7 @@ async def fill(index: Index, embedder: Embedder) -> None:
         await _look_up(index, rows)
         if not await _embed(index, rows & index.unembedded, embedder, meaning):
             return
+        await _store(index)
 
 
 async def _look_up(index: Index, rows: Collection[int]) -> None:
@@ -65,19 +71,27 @@ async def _embed(index: Index, rows: set[int], embedder: Embedder, meaning: Mean
     vectors = await embedder.of_backlog(meaning, list(passages.values()))
     if not vectors or meaning.key != index.vector_key:
         return False
-    packed = dict(zip(passages, map(pack, vectors), strict=True))
-    await store_vectors(
-        [
-            EntryVector(id=index.ids[row], model=meaning.key, digest=index.digests[row], vector=each)
-            for row, each in packed.items()
-        ]
-    )
-    if meaning.key == index.vector_key:
-        _put(index, packed)
+    _put_new(index, dict(zip(passages, vectors, strict=True)))
     return True
+
+
+async def _store(index: Index) -> None:
+    if unsaved := dict(index.unsaved):
+        columns = (
+            {"id": index.ids[row], "digest": index.digests[row], "vector": each} for row, each in unsaved.items()
+        )
+        await store_vectors([EntryVector(model=index.vector_key, **each) for each in columns])
+        index.unsaved = {row: each for row, each in index.unsaved.items() if each is not unsaved.get(row)}
+
+
+def _put_new(index: Index, vectors: dict[int, Vector]) -> None:
+    packed = {row: pack(vector) for row, vector in vectors.items()}
+    _put(index, packed)
+    index.unsaved |= packed
 
 
 def _put(index: Index, packed: dict[int, bytes]) -> None:
     if packed:
         index.vectors.put(list(packed), list(packed.values()))
+        index.unchecked.difference_update(packed)
         index.unembedded.difference_update(packed)

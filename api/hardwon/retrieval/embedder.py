@@ -54,7 +54,7 @@ class Embedder:
         self._for_requests = ThreadPoolExecutor(4, "embed")
         self._for_backlog = ThreadPoolExecutor(1, "embed-backlog")
         # An entry that was just checked for similar ones is about to be stored. Under load, hundreds wait at once.
-        self._recent: LRUCache[tuple[str, Passage], Vector] = LRUCache(2048)
+        self._recent: LRUCache[tuple[str | None, int], Vector] = LRUCache(2048)
 
     def meaning(self) -> Meaning | None:
         """The model, if it is ready. Otherwise it starts loading."""
@@ -79,19 +79,15 @@ class Embedder:
         vectors = await self._run(self._for_requests, lambda: meaning.of_passages([passage], _QUERY_SECONDS))
         if not vectors:
             return None
-        self._recent[meaning.key, passage] = vectors[0]
+        self._recent[meaning.key, passage.digest()] = vectors[0]
         return vectors[0] if vectors[0].any() else None
 
+    def recent(self, key: str | None, digest: int) -> Vector | None:
+        """The vector that `of_passage` made for the passage with this digest."""
+        return self._recent.pop((key, digest), None)
+
     async def of_backlog(self, meaning: Meaning, passages: Sequence[Passage]) -> list[Vector] | None:
-        known = {
-            each: self._recent.pop((meaning.key, each)) for each in set(passages) if (meaning.key, each) in self._recent
-        }
-        new = [each for each in dict.fromkeys(passages) if each not in known]
-        vectors = await self._run(self._for_backlog, lambda: meaning.of_passages(new, _BATCH_SECONDS))
-        if vectors is None:
-            return None
-        known.update(zip(new, vectors, strict=True))
-        return [known[each] for each in passages]
+        return await self._run(self._for_backlog, lambda: meaning.of_passages(passages, _BATCH_SECONDS))
 
     def close(self) -> None:
         for threads in (self._for_requests, self._for_backlog):

@@ -79,6 +79,8 @@ class Index:
         """Rows whose vector may be in the database."""
         self.unembedded: set[int] = set()
         """Rows whose vector was not."""
+        self.unsaved: dict[int, bytes] = {}
+        """Vectors that are in use, and have yet to be stored."""
         self.digests = array("q")
         self._texts = array("q")
         self._seqs = array("q")
@@ -117,7 +119,7 @@ class Index:
         """Starts the vectors afresh if they came from another model."""
         if self.vector_key != meaning.key:
             self.vector_key, self.vectors = meaning.key, Vectors(meaning.dimensions)
-            self.unchecked, self.unembedded = set(self.rows.values()), set()
+            self.unchecked, self.unembedded, self.unsaved = set(self.rows.values()), set(), {}
 
     def is_incomplete(self, scope_ids: Collection[str] | None) -> bool:
         """Whether words or stored vectors have yet to be read, in these scopes or in any."""
@@ -157,6 +159,7 @@ class Index:
             self.wordless.pop(replacing, None)
             self.unchecked.discard(replacing)
             self.unembedded.discard(replacing)
+            self.unsaved.pop(replacing, None)
         row = self.rows[entry.id] = len(self.ids)
         self.ids.append(entry.id)
         self.keywords.add_row()

@@ -101,9 +101,9 @@ class Indexes:
         while index.is_incomplete(ranked):
             async with held.completing:
                 await loading.read_words(index)
-                await backfill.load_stored(index)
+                await backfill.load_known(index, self.embedder)
         idle = held.filling is None or held.filling.done()
-        if meaning and index.unembedded and idle and self._held.get(organisation_id) is held:
+        if meaning and (index.unembedded or index.unsaved) and idle and self._held.get(organisation_id) is held:
             held.filling = asyncio.create_task(held.fill(self.embedder), context=contextvars.Context())
 
     def _size(self) -> int:

@@ -1,5 +1,6 @@
 """Finds the entries that are close to another, or to a text that is about to become one."""
 
+import asyncio
 from collections.abc import Collection
 
 from hardwon.accounts.actor import Actor
@@ -34,8 +35,8 @@ async def near(actor: Actor, draft: Draft) -> list[Entry]:
     archived. Empty for a person, and without vectors: shared words alone are too little to refuse a write on."""
     if not actor.is_machine or indexes().embedder.meaning() is None:
         return []
-    index = await indexes().fresh(actor.organisation_id, None)
-    question = await _about(draft.title, draft.description, draft.body)
+    embedding = _about(draft.title, draft.description, draft.body)
+    question, index = await asyncio.gather(embedding, indexes().fresh(actor.organisation_id, None))
     await indexes().settle(actor.organisation_id)
     scope_ids = Context.of(actor).scope_ids
     ids = alike(index, question, index.within(scope_ids, Trait.ACTIVE | Trait.REJECTED), _ALIKE)[:_MOST_ALIKE]

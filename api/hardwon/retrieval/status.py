@@ -23,5 +23,5 @@ async def embedding_backlog(actor: Actor) -> int:
     index = await indexes().fresh(actor.organisation_id, actor.seq)
     lacking = readable_rows(actor, index, Trait.ACTIVE if actor.is_agent else Trait.ACTIVE | Trait.ARCHIVED)
     if index.vector_key is not None:
-        lacking = lacking[[*index.unchecked, *index.unembedded]]
+        lacking = lacking[[*index.unchecked, *index.unembedded, *index.unsaved]]
     return int(np.count_nonzero(lacking))
