@@ -27,6 +27,15 @@ def test_a_session_that_is_sent_again_adds_only_its_new_turns(team):
     assert previews == ["person: One.", "person: Two.", "person: Another session."]
 
 
+def test_a_long_session_is_stored_whole_in_parts_and_once(team):
+    task, said = team.task(), [f"Turn {number}. " + "Ещё слово. " * 2_500 for number in range(100)]
+    sent = [team.platform.upload(task, chat(*said[:count])).json()["stored"] for count in (70, 100, 100)]
+    parts = team.deployment.sql("SELECT text FROM material WHERE task_id = $1 ORDER BY seq", task["id"])
+    turns = [json.loads(line)["text"] for (text,) in parts for line in text.split("\n")]
+    assert (sent, len(parts)) == ([True, True, False], 3)
+    assert turns == [text.strip() for text in said]
+
+
 @pytest.mark.parametrize("body", [b"", bytes(range(256)) * 9, gzip.compress(b"cut off" * 99)[:-9]], ids=len)
 def test_a_file_that_is_no_transcript_is_refused_and_stores_nothing(team, body):
     task = team.task()

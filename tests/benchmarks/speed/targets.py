@@ -67,7 +67,7 @@ def targets(get, database):
     yield under(f"A {name}", ("Load", f"a {name}", *usual), 250)
     yield under("Importing 10,000 entries", ("Import and export", "import one Markdown file", *usual), 20_000)
     for kind in KINDS:
-        yield under(f"50 MB transcript, {kind}: time", ("Transcripts", kind, "CPU time", 0), 5000)
+        yield under(f"50 MB transcript, {kind}: time", ("Transcripts", kind, "Time", 0), 5000)
         yield under(f"50 MB transcript, {kind}: memory", ("Transcripts", kind, "Extra memory", 0), 150, "MB")
     yield under("`hardwon serve` to ready", ("Start", "`hardwon serve` to ready", *usual), 2500)
     yield under("`hardwon --help`", ("CLI", "`hardwon --help`", *usual), 300)

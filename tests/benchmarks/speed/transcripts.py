@@ -1,20 +1,14 @@
-"""Reading, masking and condensing a 50 MB transcript."""
+"""Reading, masking and condensing a 50 MB transcript, in a real server."""
 
-import gc
 import json
 import re
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from hardwon.cli import GC_THRESHOLD
-from hardwon.core.kinds import MaterialKind
-from hardwon.secrets import warm_up
-from hardwon.work.transcripts import load_turns, read_transcript, stored_lines
-from hardwon_jobs.learning.digest import Source, digest, excerpts_of
-from tests.benchmarks.speed import corpus
+from tests.benchmarks.speed import corpus, passes
+from tests.benchmarks.speed.base import new_base
+from tests.benchmarks.speed.timing import since
+from tests.support.model import Hold
 from tests.support.samples import SAMPLES
 from tests.support.transcripts import long_session
 
@@ -45,35 +39,33 @@ KINDS = {
 }
 
 
-def _megabytes(name):
-    # Not `getrusage`, whose peak a new process inherits from its parent.
-    return int(re.search(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
+def _megabytes(base, name):
+    status = Path(f"/proc/{base.deployment.server.process.pid}/status").read_text()
+    return int(re.search(rf"{name}:\s+(\d+)", status)[1]) / 1000
 
 
-def _condense(path):
-    # As the `hardwon` command does.
-    gc.set_threshold(GC_THRESHOLD)
-    warm_up()
-    before, start = _megabytes("VmRSS"), time.process_time()
-    with path.open("rb") as file:
-        stored = "\n".join(stored_lines(read_transcript(file)))
-    digest(excerpts_of([Source(MaterialKind.TRANSCRIPT, "", load_turns(stored))]), budget=150_000, room=40_000)
-    return (time.process_time() - start) * 1000, _megabytes("VmHWM") - before
+def _until_the_model_is_asked(base, content):
+    # The first pass loads the model's library, once in a process's life.
+    passes.learn(base, passes.session(base, 100_000))
+    base.model.answer(held := Hold())
+    task, before, start = base.team.task(), _megabytes(base, "VmRSS"), time.perf_counter()
+    base.team.platform.upload(task, content).raise_for_status()
+    base.team.platform.mutate("taskEnd", id=task["id"], outcome="MERGED")
+    assert held.reached.wait(120)
+    taken, extra = since(start), _megabytes(base, "VmHWM") - before
+    held.release.set()
+    return taken, extra
 
 
 def measure(figures):
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "transcript")
-        for kind, chunks in KINDS.items():
-            with path.open("w") as file:
-                file.writelines(chunks())
-            if path.stat().st_size:
-                # A process of its own, since a peak of memory never comes down.
-                with (
-                    figures.taking("Transcripts", "CPU time") as time_taken,
-                    figures.taking("Transcripts", "Extra memory") as memory,
-                    ProcessPoolExecutor(1, get_context("spawn")) as pool,
-                ):
-                    taken, extra = pool.submit(_condense, path).result()
-                    time_taken(kind, taken)
-                    memory(kind, extra, "MB")
+    for kind, chunks in KINDS.items():
+        if content := "".join(chunks()).encode():
+            # A server of its own, since a peak of memory never comes down.
+            with (
+                figures.taking("Transcripts", "Time") as time_taken,
+                figures.taking("Transcripts", "Extra memory") as memory,
+                new_base("sqlite") as base,
+            ):
+                taken, extra = _until_the_model_is_asked(base, content)
+                time_taken(kind, taken)
+                memory(kind, extra, "MB")

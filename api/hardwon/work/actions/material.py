@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import sql, text
+from hardwon.core.background import give_way
 from hardwon.core.clock import now
 from hardwon.core.errors import forbidden, invalid, not_found
 from hardwon.core.kinds import ActorKind, MaterialKind, Speaker
@@ -19,7 +20,7 @@ from hardwon.settings import settings
 from hardwon.work import queries
 from hardwon.work.actions.tasks import masked, task_of_branch
 from hardwon.work.models import Audit, Material, Task
-from hardwon.work.transcripts import read_transcript, stored_lines
+from hardwon.work.transcripts import Storable
 
 # Who is taken to have said it, when the sender doesn't say.
 _SPEAKERS = {
@@ -72,41 +73,29 @@ async def add_transcript(
     actor: Actor, work: Task | Audit, file: BinaryIO, speaker: Speaker | None = None
 ) -> Material | None:
     """Of a session that was sent before, only the turns that are new. None if there are none."""
-    format, lines, digests = await asyncio.to_thread(_read, file)
-    return await _store_turns(actor, work, format, lines, digests, speaker)
+    return await _store_turns(actor, work, await asyncio.to_thread(Storable, file), speaker)
 
 
 async def capture_transcript(
     actor: Actor, project_id: str, branch: str, file: BinaryIO
 ) -> tuple[Task, Material | None]:
     """It is read first, so that one which can't be opens no task."""
-    format, lines, digests = await asyncio.to_thread(_read, file)
+    session = await asyncio.to_thread(Storable, file)
     task = await task_of_branch(actor, project_id, branch)
-    return task, await _store_turns(actor, task, format, lines, digests, None)
-
-
-def _read(file: BinaryIO) -> tuple[str, list[str], list[bytes]]:
-    """The format, each turn in its stored form, and for each turn a digest of the session up to it."""
-    transcript = read_transcript(file)
-    lines = stored_lines(transcript)
-    running, digests = hashlib.sha256(), []
-    for line in lines:
-        running.update(line.encode())
-        digests.append(running.digest())
-    return transcript.format, lines, digests
+    return task, await _store_turns(actor, task, session, None)
 
 
 @action
-async def _store_turns(
-    actor: Actor, work: Task | Audit, format: str, lines: list[str], digests: list[bytes], speaker: Speaker | None
-) -> Material | None:
-    earlier = await Material.filter(**_owner(work), turns__range=(1, len(lines))).values_list("turns", "digest")
-    stored = max((turns for turns, digest in earlier if digests[turns - 1].hex() == digest), default=0)
-    if stored == len(lines):
-        return None
-    columns: dict[str, Any] = {"format": format, "turns": len(lines), "digest": digests[-1].hex()}
-    columns["text"] = "\n".join(lines[stored:])
-    return await store_material(actor, work, kind=MaterialKind.TRANSCRIPT, speaker=speaker, **columns)
+async def _store_turns(actor: Actor, work: Task | Audit, session: Storable, speaker: Speaker | None) -> Material | None:
+    earlier = await Material.filter(**_owner(work), turns__range=(1, len(session))).values_list("turns", "digest")
+    stored = max((turns for turns, digest in earlier if session.digest(turns) == digest), default=0)
+    columns: dict[str, Any] = {"kind": MaterialKind.TRANSCRIPT, "speaker": speaker, "format": session.format}
+    material = None
+    for part, turns in session.parts(stored):
+        columns |= {"text": part, "turns": turns, "digest": session.digest(turns)}
+        material = await store_material(actor, work, follow_up=turns == len(session), **columns)
+        await give_way()
+    return material
 
 
 @action

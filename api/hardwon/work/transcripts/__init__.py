@@ -2,9 +2,11 @@
 
 from hardwon.work.transcripts.condensing import shorten, without_briefings
 from hardwon.work.transcripts.reading import check_transcript, read_transcript
-from hardwon.work.transcripts.turns import Transcript, Turn, dump_transcript, dump_turns, load_turns, stored_lines
+from hardwon.work.transcripts.storing import Storable
+from hardwon.work.transcripts.turns import Transcript, Turn, dump_transcript, dump_turns, load_turns
 
 __all__ = [
+    "Storable",
     "Transcript",
     "Turn",
     "check_transcript",
@@ -13,6 +15,5 @@ __all__ = [
     "load_turns",
     "read_transcript",
     "shorten",
-    "stored_lines",
     "without_briefings",
 ]

@@ -15,7 +15,7 @@ GAP = " […] "
 BRIEFING_OPENS, BRIEFING_CLOSES = "<hardwon-knowledge", "</hardwon-knowledge>"
 _BRIEFING_CUT_OFF = re.compile(rf"^[ \t>]*{BRIEFING_OPENS}.*", re.DOTALL | re.MULTILINE)
 _OWN_CALL = re.compile(r"\S*knowledge_(?:list|read|write|flag|archive)_entr|\$ (?:\S*/)?hardwon (?!run\b)")
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff](?:(?<=\x1b)\[[0-9;?]*[A-Za-z])?")
 _CONTEXT = 120  # how far before or after a secret the words that give it away may stand
 _LONGEST_TOKEN = 4_000
 

@@ -2,9 +2,9 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import BinaryIO, TextIO
 
 from hardwon.core.errors import invalid
@@ -18,6 +18,8 @@ from hardwon.work.transcripts.reader import Reader, text_of
 from hardwon.work.transcripts.records import Record, read_records
 from hardwon.work.transcripts.trajectories import Atif, OpenHands, OpenHandsSdk
 from hardwon.work.transcripts.turns import HEADER_KEY, Transcript, Turn
+
+Taker = Callable[[Iterator[Turn]], object]
 
 _RECORDS_TO_TELL_BY = 1_000
 _UNKNOWN = (
@@ -52,27 +54,29 @@ _FORMATS = (*(reader.format for reader in _READERS), "aider", "specstory", "text
 
 def read_transcript(file: BinaryIO) -> Transcript:
     """Reads a seekable, unpacked file into masked turns. A longer copy of a session starts with the same turns."""
-    return _open(file, None)
+    turns: list[Turn] = []
+    return Transcript(*stream_transcript(file, turns.extend), turns)
 
 
 def check_transcript(file: BinaryIO) -> None:
     """Raises what `read_transcript` would, having read no more than tells the format."""
-    _open(file, 0)
+    stream_transcript(file, lambda turns: None)
 
 
-def _open(file: BinaryIO, most_turns: int | None) -> Transcript:
+def stream_transcript(file: BinaryIO, take: Taker) -> tuple[str, str | None]:
+    """Hands the turns to `take` as they are read. Returns the format and the session."""
     file.seek(0)
     # PowerShell's redirection writes UTF-16. Without the mark, any binary file could pass for it.
     encoding = "utf-16" if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, errors="replace")
     try:
-        return _read(text, most_turns)
+        return _read(text, take)
     finally:
         text.detach()  # the file stays the caller's to close
 
 
-def _read(text: TextIO, most_turns: int | None) -> Transcript:
+def _read(text: TextIO, take: Taker) -> tuple[str, str | None]:
     start = text.read(8192)
     text.seek(0)
     if not start.strip():
@@ -87,15 +91,16 @@ def _read(text: TextIO, most_turns: int | None) -> Transcript:
         seen.append(record)
         if kind := next((kind for kind in _READERS if kind.recognises(record)), None):
             reader = kind()
-            turns = _condensed(islice(_turns(reader, chain(seen, records)), most_turns))
+            take(_condensed(_turns(reader, chain(seen, records))))
             origin = record.get("format") if kind is Condensed else None
-            return Transcript(str(origin) if origin in _FORMATS else kind.format, _session(reader.session), turns)
+            return str(origin) if origin in _FORMATS else kind.format, _session(reader.session)
     if start.lstrip().removeprefix("[").lstrip().startswith(("{", "]")):
         raise invalid(_UNKNOWN)
 
     text.seek(0)
     name, session, read = prose.recognise(printable(start))
-    return Transcript(name, _session(session), _condensed(islice(read(map(printable, text)), most_turns)))
+    take(_condensed(read(map(printable, text))))
+    return name, _session(session)
 
 
 def _turns(reader: Reader, records: Iterable[Record]) -> Iterator[Turn]:
@@ -105,15 +110,10 @@ def _turns(reader: Reader, records: Iterable[Record]) -> Iterator[Turn]:
             yield from reader.read(record)
 
 
-def _condensed(turns: Iterable[Turn]) -> list[Turn]:
+def _condensed(turns: Iterable[Turn]) -> Iterator[Turn]:
     # Clients record speech twice, and a prompt again each time that a hook blocks it.
-    kept: list[Turn] = []
-    previous = None
-    for turn in turns:
-        if turn != previous and (condensed := condense(turn)) and [condensed] != kept[-1:]:
-            kept.append(condensed)
-        previous = turn
-    return kept
+    distinct = (turn for turn, _ in groupby(turns))
+    return (turn for turn, _ in groupby(filter(None, map(condense, distinct))))
 
 
 def _session(name: object) -> str | None:

@@ -1,6 +1,5 @@
 """The turns of a transcript, and the form in which they are stored and sent."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -33,16 +32,10 @@ def dump_turns(turns: Iterable[Turn]) -> str:
     return "".join(orjson.dumps(turn).decode() + "\n" for turn in turns)
 
 
-def stored_lines(transcript: Transcript) -> list[str]:
-    """Empties the transcript on the way, so that a long one is not held twice."""
-    transcript.turns.reverse()
-    return [orjson.dumps(transcript.turns.pop()).decode() for _ in range(len(transcript.turns))]
-
-
 def load_turns(text: str) -> list[Turn]:
     # Not splitlines(): JSON leaves U+2028 and its like unescaped.
-    records = (orjson.loads(line[0]) for line in re.finditer(r"[^\n]+", text))
-    return [Turn(Speaker(record["speaker"]), record["text"], record["call"], record["failed"]) for record in records]
+    records = map(orjson.loads, filter(None, text.split("\n")))
+    return [Turn(Speaker[record["speaker"]], record["text"], record["call"], record["failed"]) for record in records]
 
 
 def dump_transcript(transcript: Transcript) -> bytes:

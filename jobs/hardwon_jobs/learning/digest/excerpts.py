@@ -1,7 +1,7 @@
 """Cuts material into excerpts, and ranks each by how likely it is to hold a lesson."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
@@ -37,6 +37,8 @@ class Source:
     turns: Sequence[Turn]
     from_assistant: bool = False
     is_correction: bool = False
+    continues: bool = False
+    """A later part of a session."""
 
 
 @dataclass(slots=True)
@@ -73,16 +75,13 @@ def indented(text: str) -> str:
     return "\n ".join(line for line in text.splitlines() if line.strip())
 
 
-def excerpts_of(sources: Iterable[Source]) -> list[Excerpt]:
-    excerpts: list[Excerpt] = []
-    for source in sources:
-        found = _of_transcript(source.turns) if source.kind is MaterialKind.TRANSCRIPT else _of_material(source)
-        for index, excerpt in enumerate(found):
-            excerpt.from_assistant, excerpt.number = source.from_assistant, len(excerpts) + 1
-            if not index and source.label != excerpt.label:
-                excerpt.label = ", ".join(filter(None, (source.label, excerpt.label)))
-            excerpts.append(excerpt)
-    return excerpts
+def add_excerpts(excerpts: list[Excerpt], source: Source) -> None:
+    found = _of_transcript(source) if source.kind is MaterialKind.TRANSCRIPT else _of_material(source)
+    for index, excerpt in enumerate(found):
+        excerpt.from_assistant, excerpt.number = source.from_assistant, len(excerpts) + 1
+        if not index and source.label != excerpt.label:
+            excerpt.label = ", ".join(filter(None, (source.label, excerpt.label)))
+        excerpts.append(excerpt)
 
 
 def _of_material(source: Source) -> Iterator[Excerpt]:
@@ -97,8 +96,8 @@ def _of_material(source: Source) -> Iterator[Excerpt]:
         yield from _speech(turn.speaker, without_briefings(turn.text), rank, source.label, weight)
 
 
-def _of_transcript(turns: Sequence[Turn]) -> Iterator[Excerpt]:
-    retries = _retries(turns)
+def _of_transcript(source: Source) -> Iterator[Excerpt]:
+    turns, retries = source.turns, _retries(source.turns)
     for index, turn in enumerate(turns):
         before, after = turns[max(0, index - 3) : index], turns[index + 1 : index + 2]
         if turn.speaker is Speaker.TOOL:
@@ -106,7 +105,7 @@ def _of_transcript(turns: Sequence[Turn]) -> Iterator[Excerpt]:
         elif turn.speaker is Speaker.PERSON:
             label = f"turning down {shorten(' '.join(turn.call.split()), 120)}" if turn.call else ""
             # The opening message is the request, whatever its wording.
-            weight = 4 if turn.call else 0 if index or len(turns) == 1 else -2
+            weight = 4 if turn.call else 0 if index or source.continues or len(turns) == 1 else -2
             yield from _speech(turn.speaker, turn.text, Rank.PERSON, label, weight)
         else:
             answers = all(each.speaker is Speaker.PERSON for each in after)

@@ -1,7 +1,6 @@
 """Chooses the excerpts that fit a budget, and splits them into parts that fit the model's window."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
@@ -16,7 +15,6 @@ _MOST_PER_TOKEN = 6  # characters
 _REPEATS_KEPT = 3
 _SHORT = 40  # "yes" means something else each time
 _WHO = {Speaker.PERSON: "people", Speaker.AGENT: "agents", Speaker.TOOL: "tools", Speaker.OUTSIDER: "outsiders"}
-_DIGITS = re.compile(r"\d+")
 
 
 class Measured(Protocol):
@@ -44,7 +42,7 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
     left_out: Counter[str] = Counter()
     allowances = dict(_ALLOWANCES)
     chosen = []
-    for rank, excerpt in sorted(_ranked(excerpts, left_out), key=_precedence):
+    for rank, excerpt in _by_precedence(excerpts, left_out):
         # Once the budget has run out, most of a long transcript is still to come, and is not worth measuring.
         hopeless = rank not in allowances and len(excerpt.text) > _MOST_PER_TOKEN * budget
         tokens = budget + 1 if hopeless else excerpt.tokens
@@ -61,29 +59,33 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
     return Digest([replace(each, number=number) for number, each in enumerate(chosen, 1)], left_out)
 
 
-def _ranked(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Iterator[tuple[Rank, Excerpt]]:
+def _by_precedence(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Iterator[tuple[Rank, Excerpt]]:
     """Drops repeats, and demotes what differs from earlier text only in its numbers."""
     # By hash, or all the text would be held twice.
-    said: Counter[int] = Counter()
-    patterns: Counter[int] = Counter()
+    said: dict[int, int] = {}
+    patterns: dict[int, int] = {}
+    groups: defaultdict[tuple[Rank, int], list[Excerpt]] = defaultdict(list)
     for excerpt in excerpts:
-        pattern = hash((excerpt.speaker, _DIGITS.sub("", excerpt.text)))
+        pattern = hash((excerpt.speaker, _bytes(excerpt).translate(None, b"0123456789")))
         text = hash((excerpt.speaker, excerpt.from_assistant, excerpt.text))
-        said[text] += 1
-        patterns[pattern] += 1
+        times = said[text] = said.get(text, 0) + 1
+        alike = patterns[pattern] = patterns.get(pattern, 0) + 1
         by_person = excerpt.speaker is Speaker.PERSON
-        if said[text] > (1 if not by_person else _REPEATS_KEPT * (1 if len(excerpt.text) > _SHORT else 10)):
+        if times > (1 if not by_person else _REPEATS_KEPT * (1 if len(excerpt.text) > _SHORT else 10)):
             left_out["repeated"] += 1
         else:
-            yield (max(excerpt.rank, Rank.BULK) if patterns[pattern] > _REPEATS_KEPT else excerpt.rank), excerpt
+            rank = max(excerpt.rank, Rank.BULK) if alike > _REPEATS_KEPT else excerpt.rank
+            groups[rank, 0 if rank is Rank.DIFF else -excerpt.correction].append(excerpt)
+    del said, patterns
+    for (rank, _), group in sorted(groups.items()):
+        if rank is not Rank.DIFF:
+            # The checksum spreads a shortfall over the whole of the work, rather than dropping its end.
+            group.sort(key=lambda excerpt: crc32(_bytes(excerpt)))
+        yield from ((rank, excerpt) for excerpt in group)
 
 
-def _precedence(ranked: tuple[Rank, Excerpt]) -> tuple[int, int, int]:
-    rank, excerpt = ranked
-    if rank is Rank.DIFF:
-        return rank, 0, excerpt.number
-    # The checksum spreads a shortfall over the whole of the work, rather than dropping its end.
-    return rank, -excerpt.correction, crc32(excerpt.text.encode(errors="replace"))
+def _bytes(excerpt: Excerpt) -> bytes:
+    return excerpt.text.encode(errors="replace")
 
 
 def in_parts(items: Iterable[Item], room: int) -> list[list[Item]]:

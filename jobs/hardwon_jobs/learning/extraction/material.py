@@ -1,7 +1,6 @@
 """Gathers what a boundary has to learn from."""
 
 import asyncio
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from hardwon.core.kinds import MaterialKind, Speaker, TaskOutcome
@@ -9,7 +8,7 @@ from hardwon.entries.models import Entry
 from hardwon.passes.models import Boundary
 from hardwon.work.models import Audit, Material, Task
 from hardwon.work.transcripts import Turn, load_turns, shorten
-from hardwon_jobs.learning.digest import Excerpt, Source, excerpts_of
+from hardwon_jobs.learning.digest import Excerpt, Source, add_excerpts
 
 
 @dataclass(frozen=True)
@@ -20,23 +19,21 @@ class Work:
 
 
 async def read_work(boundary: Boundary) -> Work:
-    ids = await Material.filter(boundary_id=boundary.id).order_by("seq").values_list("id", flat=True)
-    # One at a time, since a read of SQLite holds up the server.
-    material = [await Material.get(id=id) for id in ids]
-    audits = {each.id: each.title for each in await Audit.filter(id__in={each.audit_id for each in material} - {None})}
     task = await _task_as_it_ended(boundary)
-
-    def sources() -> Iterator[Source]:
-        if task and not boundary.follow_up:
-            yield Source(None, "the task's brief", [Turn(Speaker.PERSON, task.text)])
-        yield from (_source(each, audits.get(each.audit_id or "")) for each in material)
-        if boundary.end_reason and not boundary.follow_up:
-            reason = [Turn(Speaker.PERSON, boundary.end_reason)]
-            label = f"why it was {str(boundary.outcome).lower()}"
-            yield Source(None, label, reason, is_correction=boundary.outcome is not TaskOutcome.MERGED)
-
+    excerpts: list[Excerpt] = []
+    if task and not boundary.follow_up:
+        add_excerpts(excerpts, Source(None, "the task's brief", [Turn(Speaker.PERSON, task.text)]))
+    # One at a time, so that only the excerpts of long material stay in memory.
+    for id in await Material.filter(boundary_id=boundary.id).order_by("seq").values_list("id", flat=True):
+        material = await Material.get(id=id)
+        audit = await Audit.get(id=material.audit_id) if material.audit_id else None
+        await asyncio.to_thread(_add_material, excerpts, material, audit)
+    if boundary.end_reason and not boundary.follow_up:
+        reason = [Turn(Speaker.PERSON, boundary.end_reason)]
+        label = f"why it was {str(boundary.outcome).lower()}"
+        add_excerpts(excerpts, Source(None, label, reason, is_correction=boundary.outcome is not TaskOutcome.MERGED))
     heading = f"Task, {str(boundary.outcome).lower()}: {task.title}" if task else "Reports of audits of the project"
-    return Work(heading, await asyncio.to_thread(excerpts_of, sources()), await _task_entries(boundary))
+    return Work(heading, excerpts, await _task_entries(boundary))
 
 
 async def _task_as_it_ended(boundary: Boundary) -> Task | None:
@@ -50,14 +47,15 @@ async def _task_as_it_ended(boundary: Boundary) -> Task | None:
     return task
 
 
-def _source(material: Material, audit: str | None) -> Source:
+def _add_material(excerpts: list[Excerpt], material: Material, audit: Audit | None) -> None:
     label = material.kind.lower().replace("_", " ")
     if material.kind is MaterialKind.TRANSCRIPT:
         turns = [_attributed(turn, material.speaker) for turn in load_turns(material.text)]
     else:
         turns = [Turn(material.speaker or Speaker.AGENT, material.text)]
-    label = f"{label} of {shorten(audit, 60)}" if audit else label
-    return Source(material.kind, label, turns, material.from_assistant, material.kind is MaterialKind.REWORK_REQUEST)
+    label = f"{label} of {shorten(audit.title, 60)}" if audit else label
+    corrects, continues = material.kind is MaterialKind.REWORK_REQUEST, material.turns > len(turns)
+    add_excerpts(excerpts, Source(material.kind, label, turns, material.from_assistant, corrects, continues))
 
 
 def _attributed(turn: Turn, sender_says: Speaker | None) -> Turn:

@@ -1,0 +1,47 @@
+"""A transcript on its way into the database, where a session is a series of parts."""
+
+import hashlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import orjson
+
+from hardwon.work.transcripts.reading import stream_transcript
+from hardwon.work.transcripts.turns import Turn
+
+# A part is written and read in one go, and is in memory several times over meanwhile.
+PART_BYTES = 2_000_000
+_DIGEST_BYTES = 32
+
+
+class Storable:
+    """Making one reads the whole file, so it is done off the event loop."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        # A few large blocks go back to the system afterwards, which an object for each turn would not.
+        self._lines, self._digests, self._ends = bytearray(), bytearray(), array("Q", [0])
+        self.format, _ = stream_transcript(file, self._take)
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def digest(self, turns: int) -> str:
+        """Of the session's first `turns` turns."""
+        return self._digests[(turns - 1) * _DIGEST_BYTES : turns * _DIGEST_BYTES].hex()
+
+    def parts(self, start: int) -> Iterator[tuple[str, int]]:
+        """The turns after the first `start`: each part's text, and the number of its last turn."""
+        while start < len(self):
+            end = min(bisect_left(self._ends, self._ends[start] + PART_BYTES), len(self))
+            yield self._lines[self._ends[start] : self._ends[end] - 1].decode(), end
+            start = end
+
+    def _take(self, turns: Iterator[Turn]) -> None:
+        running = hashlib.sha256()
+        for line in map(orjson.dumps, turns):
+            running.update(line)
+            self._lines += line + b"\n"
+            self._digests += running.digest()
+            self._ends.append(len(self._lines))
