@@ -19,6 +19,14 @@ def test_the_tasks_entries_and_peoples_corrections_are_offered_as_proposals(team
     assert proposals[said[2]]["evidence"] == [{"quote": said[2], "speaker": "PERSON"}]
 
 
+def test_a_correction_that_opens_a_sessions_later_part_is_not_taken_for_its_request(team):
+    task, start = team.task(), [person("Don't break the API."), agent("Done.")]
+    team.add(task, lines(*start), "TRANSCRIPT")
+    team.add(task, lines(*start, person("Don't use offsets here."), agent("Changed.")), "TRANSCRIPT")
+    team.finish(task)
+    assert [each["title"] for each in team.proposals()] == ["Don't use offsets here."]
+
+
 def test_at_most_five_corrections_are_offered_and_the_reason_for_a_stop_is_among_them(team):
     task = team.task()
     for subject in ("tabs", "globals", "sleeps", "mocks", "floats", "regexes", "threads"):

@@ -12,7 +12,7 @@ from hardwon.interchange.items import Content, Item
 
 # Each request is one transaction, and other writers wait for it.
 # The server reads a request in one go, and others wait meanwhile.
-_BATCH_LENGTH = 100
+_BATCH_LENGTH = 50
 _BATCH_BYTES = 1_500_000
 
 _APPLY = """mutation($scope: ScopeInput!, $items: [ImportItemInput!]!, $dryRun: Boolean!) {

@@ -15,8 +15,9 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _running: set[asyncio.Task[Any]] = set()
-_SLICE_SECONDS = 0.0003
-_resumed = 0.0
+_SLICE_SECONDS, _PAUSE_SECONDS, _RIGHT_OF_WAY_SECONDS = 0.0003, 0.002, 0.004
+_resumed = _last_request = 0.0
+_own_request = contextvars.ContextVar("own_request", default=0.0)
 
 
 def _start(work: Coroutine[Any, Any, T], context: contextvars.Context | None = None) -> asyncio.Task[T]:
@@ -54,11 +55,19 @@ async def repeat(work: Callable[[], Awaitable[object]], seconds: float) -> None:
         await asyncio.sleep(seconds)
 
 
+def note_request() -> None:
+    """Long loops that began earlier go slowly for a moment, which is all that most requests need."""
+    global _last_request
+    _last_request = time.perf_counter()
+    _own_request.set(_last_request)
+
+
 async def give_way() -> None:
     """For each step of a long loop. A request takes several turns of the event loop, and waits a slice for each."""
     global _resumed
-    if time.perf_counter() - _resumed > _SLICE_SECONDS:
-        await asyncio.sleep(0)
+    if (moment := time.perf_counter()) - _resumed > _SLICE_SECONDS:
+        outranked = _last_request > max(_own_request.get(), moment - _RIGHT_OF_WAY_SECONDS)
+        await asyncio.sleep(_PAUSE_SECONDS if outranked else 0)
         _resumed = time.perf_counter()
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hardwon.core import logs
+from hardwon.core import background, logs
 from hardwon.settings import settings
 
 log = logging.getLogger("hardwon.requests")
@@ -35,6 +35,7 @@ class Observer:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         started = time.perf_counter()
+        background.note_request()
         given = dict(scope["headers"]).get(_HEADER)
         id = given.decode() if given and _USABLE.fullmatch(given) else os.urandom(8).hex()
         logs.bind(request_id=id)

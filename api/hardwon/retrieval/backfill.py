@@ -6,7 +6,7 @@ share a backlog mostly split it.
 
 import asyncio
 import random
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from itertools import islice
 
 from hardwon.core import sql
@@ -20,6 +20,7 @@ from hardwon.retrieval.models import EntryVector
 from hardwon.retrieval.vectors import Vector, pack
 
 _LOOKUP = 500
+_FLOOD_ROWS, _FLOOD_SECONDS = 100, 1.5
 
 
 async def load_known(index: Index, embedder: Embedder) -> None:
@@ -32,17 +33,22 @@ async def load_known(index: Index, embedder: Embedder) -> None:
         await give_way()
 
 
-async def fill(index: Index, embedder: Embedder) -> None:
-    """Ends when every row has a stored vector, or the model has gone."""
+async def fill(index: Index, embedder: Embedder, pause: Callable[[float], Awaitable[bool]]) -> None:
+    """Ends when every row has a stored vector, or the model has gone. `pause` is False if someone can't wait."""
     await _store(index)
     while index.unembedded and (meaning := embedder.meaning()) and meaning.key == index.vector_key:
-        waiting = list(index.unembedded)
+        waiting, size = list(index.unembedded), len(index)
         # The newest always goes along, so that a long backlog doesn't hold up what was just written.
         rows = {max(waiting), *random.sample(waiting, min(meaning.batch, len(waiting)))}
         await _look_up(index, rows)
         if not await _embed(index, rows & index.unembedded, embedder, meaning):
             return
         await _store(index)
+        # An import is over in seconds and its backlog takes minutes, so the import has the processor first.
+        while len(index) - size >= _FLOOD_ROWS:
+            size = len(index)
+            if not await pause(_FLOOD_SECONDS):
+                break
 
 
 async def _look_up(index: Index, rows: Collection[int]) -> None:

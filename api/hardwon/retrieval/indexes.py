@@ -36,10 +36,14 @@ class _Held:
         self.awaited = asyncio.Event()
 
     async def fill(self, embedder: Embedder) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.awaited.wait(), _FILL_DELAY)
-        await logging_failure(backfill.fill(self.index, embedder))
+        await self._pause(_FILL_DELAY)
+        await logging_failure(backfill.fill(self.index, embedder, self._pause))
         self.awaited.clear()
+
+    async def _pause(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.awaited.wait(), seconds)
+        return not self.awaited.is_set()
 
 
 class Indexes:
