@@ -1,36 +1,35 @@
 """Stores vectors and reads. Neither is a change to the base, so neither is audited or takes the organisation's turn."""
 
 from collections.abc import Sequence
+from functools import partial
+from operator import itemgetter
+from typing import Any
 
 from hardwon.core import sql
 from hardwon.core.transactions import transact_unowned
-from hardwon.retrieval.models import EntryRead, EntryVector
+from hardwon.retrieval.models import EntryVector
 
-_ROWS_A_STATEMENT = 200
+# Each step is a transaction of its own, so that requests wait for one step and not for all.
+_ROWS_A_STEP = 400
 
 
 async def store_vectors(vectors: Sequence[EntryVector]) -> None:
-    await _upsert(vectors, "model = excluded.model, digest = excluded.digest, vector = excluded.vector")
+    rows = [{name: getattr(each, name) for name in EntryVector._meta.db_fields} for each in vectors]
+    await _upsert("entry_vector", rows, "model = excluded.model, digest = excluded.digest, vector = excluded.vector")
 
 
-async def add_reads(reads: Sequence[EntryRead]) -> None:
-    await _upsert(reads, "count = entry_read.count + excluded.count, last_read_at = excluded.last_read_at")
+async def add_reads(reads: list[dict[str, Any]]) -> None:
+    """Plain rows, since busy agents bring thousands a second and a model's instance costs as much as storing it."""
+    await _upsert(
+        "entry_read", reads, "count = entry_read.count + excluded.count, last_read_at = excluded.last_read_at"
+    )
 
 
-async def _upsert(rows: Sequence[EntryVector] | Sequence[EntryRead], update: str) -> None:
-    meta = rows[0]._meta
-    names = list(meta.fields_db_projection)
+async def _upsert(table: str, rows: list[dict[str, Any]], update: str) -> None:
     # Two processes that lock rows in the same order can't deadlock.
-    table = sorted([row.id, *(getattr(row, name) for name in names if name != "id")] for row in rows)
-    columns = ", ".join(["id", *(name for name in names if name != "id")])
-
-    async def write() -> None:
-        for start in range(0, len(table), _ROWS_A_STATEMENT):
-            part = table[start : start + _ROWS_A_STATEMENT]
-            marks = ", ".join(f"({sql.marks(names, 1 + at * len(names))})" for at in range(len(part)))
-            statement = (
-                f"INSERT INTO {meta.db_table} ({columns}) VALUES {marks} ON CONFLICT (id) DO UPDATE SET {update}"
-            )
-            await sql.rows(statement, *(value for row in part for value in row))
-
-    await transact_unowned(write)
+    rows.sort(key=itemgetter("id"))
+    for start in range(0, len(rows), _ROWS_A_STEP):
+        names, step = list(rows[0]), rows[start : start + _ROWS_A_STEP]
+        insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({sql.marks(names)})"
+        values = [[row[name] for name in names] for row in step]
+        await transact_unowned(partial(sql.many, f"{insert} ON CONFLICT (id) DO UPDATE SET {update}", values))

@@ -24,24 +24,23 @@ def record(actor: Actor, entry_ids: Iterable[str], via: ReadKind = ReadKind.READ
 async def flush() -> None:
     moment = now()
     reads = [
-        EntryRead(
-            id=key,
-            entry_id=entry_id,
-            via=via,
-            actor_kind=actor.kind,
-            token_id=actor.token_id,
-            person_id=actor.person_id,
-            project_id=actor.project_id,
-            task_id=actor.task_id,
-            stage=actor.stage,
-            count=count,
-            last_read_at=moment,
-        )
+        {
+            "id": key,
+            "entry_id": entry_id,
+            "via": via,
+            "actor_kind": actor.kind,
+            "token_id": actor.token_id,
+            "person_id": actor.person_id,
+            "project_id": actor.project_id,
+            "task_id": actor.task_id,
+            "stage": actor.stage,
+            "count": count,
+            "last_read_at": moment,
+        }
         for key, (actor, entry_id, via, count) in _noted.items()
     ]
     _noted.clear()
-    if reads:
-        await add_reads(reads)
+    await add_reads(reads)
 
 
 async def readers(actor: Actor, entry: Entry, first: int) -> list[EntryRead]:
