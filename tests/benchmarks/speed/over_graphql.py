@@ -2,9 +2,11 @@
 
 from contextlib import ExitStack, closing
 from functools import partial
+from types import SimpleNamespace
 
 import psutil
 
+from hardwon.core.cursors import Cursors
 from tests.benchmarks.speed import corpus, requests
 from tests.benchmarks.speed.requests import mutation, newest, query, recall
 from tests.benchmarks.speed.timing import Connection, median, once, since
@@ -52,7 +54,8 @@ def measure(base, note):
 
 def _readings(base, person, agent):
     project = base.team.project["id"]
-    here, deep = {"projectId": project}, {"after": "70"}
+    ((key,),) = base.deployment.sql("SELECT cursor_key FROM organisation WHERE key = $1", base.team.key)
+    here, deep = {"projectId": project}, {"after": Cursors(key).of(SimpleNamespace(seq=70))}
 
     def events(after=None, **conditions):
         return query("auditEvents", EVENTS, filter=here | conditions, after=after)
