@@ -38,6 +38,13 @@ def test_what_is_missing_is_named(team, fields):
     assert (refused.code, refused.field) == ("INVALID", list(fields))
 
 
+@pytest.mark.parametrize("path", ["/home/ann/shop/src/a.py", "C:\\shop\\a.py", "~/shop/**"])
+def test_a_trigger_on_one_machines_path_is_refused_since_it_would_never_match(team, path):
+    refused = refusal(team.run().create, triggers={"paths": [path]})
+    assert (refused.code, refused.field) == ("INVALID", ["triggers"])
+    assert team.write(triggers={"paths": ["/src/a.py", "/home/**", "home/ann/a.py"]})
+
+
 def test_a_runs_default_scope_is_its_task_or_else_its_project(team):
     task = team.task()
     entry = team.run(task, "review").create()

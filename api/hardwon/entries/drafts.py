@@ -1,6 +1,7 @@
 """What a caller wants written, and the checks on its shape and size."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -14,6 +15,8 @@ from hardwon.settings import settings
 
 TRIGGERS_LIMIT = 50
 TRIGGER_LIMIT = 1_000
+# A leading slash alone only anchors a glob to the repository's root.
+_ON_A_MACHINE = re.compile(r"~[/\\]|[A-Za-z]:[/\\]|file:/|/(?:home|Users|root|tmp|private|mnt|workspaces?)/[^/*]+/")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +61,7 @@ class Changes:
         if self.body is not None:
             values["body"] = text.bounded(self.body, "body", limits.limit_body)
         if self.triggers is not None:
-            values["triggers"] = {"paths": _tidy(self.triggers["paths"]), "errors": _tidy(self.triggers["errors"])}
+            values["triggers"] = {"paths": _globs(self.triggers["paths"]), "errors": _tidy(self.triggers["errors"])}
         if self.anchors is not None:
             values["anchors"] = tidy_anchors(self.anchors)
         return values
@@ -111,6 +114,15 @@ class Draft(Changes):
 
 def fingerprint(body: str) -> str:
     return hashlib.blake2b(text.folded(body).encode(), digest_size=12).hexdigest()
+
+
+def _globs(paths: list[str]) -> list[str]:
+    paths = _tidy(paths)
+    if any(map(_ON_A_MACHINE.match, paths)):
+        raise invalid(
+            "A path trigger starts at the repository's root, such as src/api/**, or it never matches.", "triggers"
+        )
+    return paths
 
 
 def _tidy(triggers: list[str]) -> list[str]:
