@@ -15,7 +15,7 @@ from tests.support.browser import PASSWORD, joined
 from tests.support.deployment import HARDWON
 from tests.support.machine import credentials
 from tests.support.model import ScriptedModel
-from tests.support.team import Team
+from tests.support.team import Team, scope
 
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./check"}]}
 THEIRS = {
@@ -41,6 +41,7 @@ def without_project(api):
 
 def test_the_agent_gets_a_token_of_its_own_that_only_its_user_can_read(machine, team):
     team.write()
+    team.write("Another project's", scope=scope("PROJECT", team.new_project("web")))
 
     connected = machine.connect(team, "claude-code")
 
@@ -97,6 +98,33 @@ def test_a_folder_with_no_git_is_connected_and_outlasts_the_undoing(machine, tea
     assert machine.json("search", "ports", cwd=folder) == []
     machine.json("connect", "--undo", cwd=folder)
     assert list(folder.iterdir()) == []
+
+
+def test_the_home_folder_is_never_connected(machine, team):
+    done = machine.hardwon("connect", "codex", cwd=machine.home, **credentials(team.owner))
+
+    assert "home folder" in done.stderr
+    assert (machine.files(machine.home), live_tokens(team)) == ({}, [])
+
+
+def test_a_worktree_is_connected_with_its_main_checkouts_token(machine, team):
+    machine.connect(team, "codex")
+    machine.commit()
+    machine.git("worktree", "add", str(second := machine.home / "second"))
+
+    assert machine.json("connect", "cursor", cwd=second)["project"] == "api"
+    machine.json("connect", "--undo", cwd=second)
+    assert len(live_tokens(team)) == 1
+
+
+def test_undoing_hides_no_file_from_git(machine, team):
+    for client, name, added in [("opencode", "opencode.json", "$schema"), ("gemini", ".gemini/settings.json", "model")]:
+        machine.connect(team, client)
+        machine.write(name, json.dumps({added: "x", **json.loads(machine.files()[name])}))
+
+    machine.json("connect", "--undo")
+
+    assert machine.git("status", "--short", "--ignored") == "?? .gemini/\n"
 
 
 def test_connecting_again_changes_no_file_and_replaces_an_older_installations_hook(machine, team):
@@ -176,7 +204,7 @@ def test_mistakes_are_named_and_leave_nothing_behind(machine, team):
     for arguments, variables, message in [
         ([], {}, "--url"),
         ([], {"HARDWON_URL": team.owner.url}, "personal token"),
-        ([], owner | {"HARDWON_TOKEN": "hwp_wrong"}, "valid token"),
+        ([], owner | {"HARDWON_TOKEN": "hwp_wrong"}, "mistyped"),
         ([], owner | {"HARDWON_TOKEN": "hwp_one\ntwo"}, "stray character"),
         (["--url", "hardwon.example"], owner, "https://"),
         (["--project", "nope"], owner, "Projects: api"),
@@ -216,7 +244,7 @@ def test_a_saved_token_never_goes_to_a_server_that_a_variable_names(machine, tea
         done = machine.hardwon("search", "anything", **elsewhere)
 
     assert "isn't connected" in message
-    assert "isn't connected" in done.stderr
+    assert f"which HARDWON_URL names, but to {team.owner.url}" in done.stderr
     assert other.requests == []
 
 
@@ -264,3 +292,9 @@ def test_a_password_buys_an_assistant_token_and_leaves_no_session_behind(machine
     assert member.nodes("tokens", "kind") == [{"kind": "ASSISTANT"}]
     live = "SELECT kind FROM token WHERE person_id = $1 AND revoked_at IS NULL ORDER BY kind"
     assert team.deployment.sql(live, member.id) == [("ASSISTANT",), ("SESSION",)]  # the browser's
+
+
+def test_the_bridge_says_why_it_passes_over_a_persons_token(machine, team):
+    done = machine.hardwon("mcp", input='{"id": 1, "method": "initialize"}', **credentials(team.owner))
+
+    assert "isn't given the person's or platform's token" in done.stdout

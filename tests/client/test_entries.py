@@ -29,7 +29,7 @@ def test_an_entry_is_added_with_every_field_and_shown_by_name_or_id(machine, tea
     assert (stored["triggers"]["paths"], stored["scope"]["kind"]) == (["migrations/**"], "PROJECT")
     assert machine.json("show", added["id"], **owner) == added
     shown = machine.hardwon("show", "never-edit-a-migration", **owner).stdout
-    assert all(part in shown for part in ("# Never edit", "rule, project, by owner", "migrations/**", "Добавьте"))
+    assert all(part in shown for part in ("# Never edit", "rule, project api, by owner", "migrations/**", "Добавьте"))
 
 
 def test_an_entry_can_be_for_a_space_or_the_organisation(machine, team, owner):
@@ -65,6 +65,42 @@ def test_a_connected_folder_searches_with_no_token_set_from_any_subfolder_or_wor
     assert "hardwon connect" in machine.hardwon("search", "orders", cwd=machine.home).stderr
 
 
+def test_a_shared_name_shows_a_spaces_entry_only_where_that_space_is_read(machine, team, owner):
+    space = team.owner.mutate("spaceCreate", key="go", name="Go")
+    team.write("Ports", body="Everyone's.", scope=scope("ORGANISATION"))
+    team.write("Ports", body="Go's.", scope=scope("SPACE", space))
+
+    assert machine.json("show", "ports", **owner)["body"] == "Everyone's."
+    assert machine.json("show", "ports", "--space", "go", **owner)["body"] == "Go's."
+
+
+def test_with_no_project_a_search_covers_all_that_the_person_can_open(machine, team, owner):
+    team.write("Orders are kept in PostgreSQL")
+
+    assert "project api" in machine.hardwon("search", "orders", **owner | {"HARDWON_PROJECT": ""}).stdout
+
+
+def test_a_named_project_is_used_although_the_default_one_is_gone(machine, team, owner):
+    gone = owner | {"HARDWON_PROJECT": "gone"}
+
+    assert machine.json("add", "Ports", "--project", "api", **gone)["name"] == "ports"
+    assert machine.json("export", "out", "--project", "api", **gone)["entries"]
+    assert machine.json("connect", "codex", "--project", "api", **gone)["project"] == "api"
+
+
+def test_a_readers_entry_waits_for_an_editor(machine, team):
+    done = machine.hardwon("add", "Staging resets nightly", **credentials(team.reader))
+
+    assert "waits in the inbox" in done.stdout
+    assert ([each["title"] for each in team.proposals()], team.owner.entries()) == (["Staging resets nightly"], [])
+
+
+def test_a_full_path_becomes_a_trigger_from_the_repositorys_root(machine, owner):
+    added = machine.json("add", "Generated", "--path", machine.repository / "src/*.py", "--path", "/docs", **owner)
+
+    assert added["triggers"]["paths"] == ["src/*.py", "/docs"]
+
+
 def test_an_entrys_text_cannot_drive_the_terminal(machine, team, owner):
     entry = team.write(body="Before \x1b]0;title\x07 after.")
 
@@ -77,9 +113,14 @@ def test_a_failure_is_one_line_and_exit_code_1(machine, team, owner):
         (["add", "Ports"], {}, "ports"),
         (["add", "Deploying", "--body", f"Use {SECRET}"], {}, "GitHub token"),
         (["add", "x" * 500], {}, "120"),
-        (["show", "ports", "--project", "nope"], {}, "project"),
+        (["show", "ports", "--project", "nope"], {}, "no project 'nope' that you can open. Projects: api."),
+        (["search", "ports", "--space", "nope"], {}, "no space 'nope'"),
+        (["search", "ports"], {"HARDWON_TOKEN": "hwp_wrong"}, "mistyped, revoked, expired"),
+        (["search", "ports"], {"HARDWON_TOKEN": "hwr_over"}, "run's token has ended"),
+        (["import", "."], credentials(team.platform), "This takes an editor, and the token is a service token."),
+        (["add", "Hosts"], {"HARDWON_TOKEN": "", "HARDWON_PROJECT": ""}, "Name the project"),
         (["show", "ports"], {"HARDWON_URL": f"http://127.0.0.1:{free_port()}"}, "Can't reach Hardwon"),
-        (["show", "ports"], {"HARDWON_URL": f"{team.owner.url}/wrong"}, "didn't answer as"),
+        (["show", "ports"], {"HARDWON_URL": f"{team.owner.url}/p/api"}, "without the path"),
     ]:
         done = machine.hardwon(*arguments, **owner | variables)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)

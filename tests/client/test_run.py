@@ -139,3 +139,17 @@ def test_the_saved_token_cannot_end_a_task_or_start_a_run(machine, team):
 
     for arguments in (["task", "end", "T-1"], ["run", "--task", "T-1", "--", "true"], ["add", "A rule"]):
         assert "personal token" in machine.hardwon(*arguments).stderr
+
+
+def test_one_of_a_branchs_several_open_tasks_is_never_guessed(machine, team):
+    for key in ("T-1", "T-2"):
+        team.task(key=key, branch="work")
+
+    assert "Name one: T-2, T-1" in machine.hardwon("task", "end", **credentials(team.owner)).stderr
+    assert team.owner.nodes("tasks", "outcome") == [{"outcome": None}] * 2
+
+
+def test_what_follows_the_agents_name_is_the_agents(machine, team):
+    done = machine.hardwon("run", "--task", "T-1", "echo", "-p", "--stage", "x", **credentials(team.platform))
+
+    assert done.stdout == "-p --stage x\n"

@@ -183,6 +183,8 @@ def test_one_file_for_agents_has_the_context_and_replaces_only_its_own_kind(team
     team.run(team.task()).create("A task's")
     text = run(team, "export", "--project", "api", "--agents-md")
     assert [line for line in text.split("\n") if line.startswith("###")] == ["### Everyone's", "### The project's"]
+    team.write("The space's", scope=scope("SPACE", team.owner.mutate("spaceCreate", key="go", name="Go")))
+    assert "### The space's" in run(team, "export", "--project", "api", "--agents-md", HARDWON_SPACES="go")
     for _ in range(2):
         run(team, "export", "--project", "api", "--agents-md", tmp_path)
     assert (tmp_path / "AGENTS.md").read_text() == text

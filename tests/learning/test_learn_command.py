@@ -42,7 +42,16 @@ def test_a_failed_pass_is_printed_and_the_exit_code_says_so(learning_team, model
     assert "HARDWON_MODEL_API_KEY" in card["error"]
 
 
-@pytest.mark.parametrize(("content", "cause"), [(None, "No such file"), (b"", "empty"), (b"\0\1\2" * 9, "not text")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "No such file"),
+        (b"", "empty"),
+        (b"\0\1\2" * 9, "not text"),
+        (gzip.compress(b"", mtime=0), "empty"),
+        (gzip.compress(b"Notes.", mtime=0)[:12], "cut off"),
+    ],
+)
 def test_a_wrong_file_is_named_and_leaves_no_task(team, notes, tmp_path, content, cause):
     if content is not None:
         (tmp_path / "wrong").write_bytes(content)

@@ -1,4 +1,4 @@
-"""Who a command acts as: any reader, or a person."""
+"""Who a command acts as, and the project, spaces or scope that it is about."""
 
 import atexit
 import json
@@ -12,25 +12,44 @@ import typer
 
 from hardwon.cli.output import say
 from hardwon.client import ClientError, NotConnected
-from hardwon.client.config import HOW_TO_CONNECT, Target, find_target, reader_target
+from hardwon.client.config import HOW_TO_CONNECT, Target, find_target, reader_target, token_kind
 from hardwon.client.server import Server
-from hardwon.core.ids import TOKEN_PREFIXES
 
 Project = Annotated[
     str | None, typer.Option("--project", metavar="KEY", help="The project. Default: the connected one.")
 ]
 Spaces = Annotated[list[str] | None, typer.Option("--space", metavar="KEY", help="Also read this space. Repeatable.")]
+Space = Annotated[str | None, typer.Option("--space", metavar="KEY", help="A space, in place of a project.")]
+Organisation = Annotated[bool, typer.Option("--organisation", help="The organisation, in place of a project.")]
+
+
+def project_key(given: str | None) -> str:
+    """Called before anyone is asked for a password, which a missing project would waste."""
+    if key := given or find_target().project:
+        return key
+    raise ClientError("Name the project with --project or HARDWON_PROJECT, or run `hardwon connect` here.")
+
+
+def space_keys(given: list[str] | None) -> list[str]:
+    return given or list(find_target().spaces)
+
+
+def scope_key(project: str | None, space: str | None, organisation: bool) -> tuple[str, str]:
+    """The kind of scope that the options choose, and its key."""
+    if sum(map(bool, (project, space, organisation))) > 1:
+        raise ClientError("An entry has one scope: give only one of --project, --space and --organisation.")
+    return ("ORGANISATION", "") if organisation else ("SPACE", space) if space else ("PROJECT", project_key(project))
 
 
 def as_reader() -> Server:
     """With HARDWON_TOKEN, or else the assistant token that `connect` saved."""
-    return Server(reader_target())
+    return Server(reader_target().within())
 
 
 def as_person(url: str | None = None, *, for_long: bool = False) -> Server:
     """With HARDWON_TOKEN, or else a password or token typed now. None is saved: an agent can run these commands."""
-    found = find_target(url=url)
-    target = Target(found.url, os.environ.get("HARDWON_TOKEN", ""), found.project, found.spaces)
+    # In no context, or a connected project that has become closed would stop commands about other ones.
+    target = Target(find_target(url=url).url, os.environ.get("HARDWON_TOKEN", ""))
     if not target.url:
         raise NotConnected(f"No server is named. {HOW_TO_CONNECT}")
     if not target.token:
@@ -49,7 +68,7 @@ def _ask_for_token(server: Server) -> str:
     email = typer.prompt("E-mail address (or Enter, to paste a personal token)", "", show_default=False, err=True)
     if not email.strip():
         return getpass("Personal token: ").strip()
-    if email.strip().startswith(tuple(TOKEN_PREFIXES.values())) and "@" not in email:
+    if token_kind(email.strip()) and "@" not in email:
         return str(email.strip())
     form = {"email": email, "password": getpass("Password: ")}
     while not (answer := server.post("/auth/token", json.dumps(form).encode()))["token"]:

@@ -25,7 +25,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "learn": ("learn:learn", "Learn from transcripts and other files."),
     "eval": ("evaluate:evaluate", "Measure how well the configured model learns."),
     "import": ("transfer:import_entries", "Import rule files and Markdown as entries."),
-    "export": ("transfer:export_entries", "Write a project's entries to a folder."),
+    "export": ("transfer:export_entries", "Write entries to a folder, as Markdown."),
     "run": ("tasks:run", "Run an unattended agent on a task."),
     "task": ("tasks:task", "Open a task, or end it so that its lessons are learned."),
     "hook": ("connect:hook", "Answer an agent's hook event (set up by connect)."),
@@ -46,7 +46,8 @@ class Commands(TyperGroup):
             if isinstance(found, typer.Typer):
                 holder.add_typer(found, name=args[0])
             else:
-                holder.command(args[0])(found)
+                # What follows the agent's name in `run` is the agent's, also with no `--` before it.
+                holder.command(args[0], context_settings={"allow_interspersed_args": args[0] != "run"})(found)
             self.commands.update(typer.main.get_group(holder).commands)
         return super().resolve_command(ctx, args)
 

@@ -1,7 +1,6 @@
 """`hardwon connect`, and the hook's entry in the help."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,12 +14,13 @@ from hardwon.client import ClientError
 from hardwon.client.config import Target, find_target
 from hardwon.client.hook.events import answer_hook
 from hardwon.client.hook.situation import checkout_root
-from hardwon.client.lookup import project_of_repository, projects
+from hardwon.client.lookup import no_project, project_of_repository, projects
 from hardwon.client.repository import remotes
 from hardwon.client.server import Server
 from hardwon.client.setup.clients import NAME, Client, installed_clients
 from hardwon.client.setup.connecting import connect_folder, disconnect_folder, saved_assistant
 from hardwon.client.setup.files import Edit, plan_setup
+from hardwon.client.setup.program import typed_command
 
 NEXT_STEPS = {
     Client.CLAUDE_CODE: "Start a new Claude Code session here.",
@@ -48,6 +48,9 @@ def connect(
     if undo:
         changed, result = disconnect_folder(root, client)
         return _report(json, changed, {"connected": False}, [result])
+    if root == Path.home().resolve():
+        # The clients' files there are their settings for every repository.
+        raise ClientError("This is your home folder. Run `hardwon connect` in the repository that the agent works in.")
 
     client = client or Client(_choose("client", installed_clients() or list(Client), "hardwon connect CLIENT"))
     edits = plan_setup(root, client)
@@ -60,11 +63,13 @@ def connect(
     context = Target(known.url, project=chosen["key"], spaces=tuple(space or known.spaces))
     entries, changed = connect_folder(root, server, context, client, edits)
 
-    lines = [f"Connected {client} to {chosen['key']} at {context.url}. Entries that it can read: {entries}."]
+    read = " and ".join([chosen["key"], *(f"the space {key}" for key in context.spaces)])
+    lines = [f"Connected {client} to {read} at {context.url}, in {root}. Entries that it can read: {entries}."]
     if chosen["captureEnabled"] and client in (Client.CLAUDE_CODE, Client.CODEX):
         lines.append("This project has capture on: transcripts go to their branch's task, with secrets masked first.")
-    if any(edit.tracked for edit in edits) and not shutil.which(NAME):
-        lines.append("Put hardwon on your PATH: a file that git tracks can't hold its place on this machine.")
+    if (program := typed_command()) != NAME:
+        needs = "The file that git tracks needs" if any(edit.tracked for edit in edits) else "The other commands need"
+        lines.append(f"{needs} hardwon on your PATH. It is at {program}")
     facts = {"connected": True, "client": client, "url": context.url, "project": chosen["key"], "entries": entries}
     return _report(json, changed, facts, [*lines, NEXT_STEPS[client]])
 
@@ -82,7 +87,7 @@ def _project(server: Server, key: str, root: Path) -> dict[str, Any]:
         return found
     key = key or _choose("project", list(by_key), "--project KEY", even_of_one=True)
     if key not in by_key:
-        raise ClientError(f"There is no project {key!r} that you can open. Projects: {', '.join(by_key)}.")
+        raise no_project(key, by_key)
     return by_key[key]
 
 
@@ -107,6 +112,7 @@ def _report(json: bool, changed: list[Edit], facts: dict[str, Any], lines: list[
         return
     for edit in changed:
         verb = "Removed" if edit.text is None else "Created" if [] in edit.made else "Updated"
-        say(f"{verb} {edit.name}{' (git tracks it; it holds no token)' * edit.tracked}")
+        note = " (git tracks it; it holds no token)" if edit.tracked else " (kept out of commits)" * bool(edit.excluded)
+        say(f"{verb} {edit.name}{note}")
     for line in lines:
         say(line)

@@ -1,23 +1,27 @@
 """`hardwon search`, `show` and `add`."""
 
+import os
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from hardwon.cli.access import Project, Spaces, as_person, as_reader
+from hardwon.cli.access import Organisation, Project, Space, Spaces, as_person, scope_key
 from hardwon.cli.output import AsJson, print_json, say
 from hardwon.client import ClientError
-from hardwon.client.config import is_agents
-from hardwon.client.lookup import space_ids
-from hardwon.client.server import Server
+from hardwon.client.config import Target, is_agents, reader_target
+from hardwon.client.hook.situation import checkout_root, path_inside
+from hardwon.client.lookup import find_project, find_scope, find_spaces
+from hardwon.client.server import Refused, Server
 from hardwon.core.kinds import EntryType
 
 FIELDS = """id name type title description body upfront permanent needsReview reviewReason state version updatedAt
-  scope { kind project { key } } author { kind stage person { name } } triggers { paths errors }"""
-SEARCH = f"""query($query: String!, $context: ContextInput, $first: Int!) {{
-  search(query: $query, context: $context, first: $first) {{ score entry {{ {FIELDS} }} }}
+  scope { kind project { key } space { key } } author { kind stage person { name } } triggers { paths errors }"""
+SEARCH = f"""query($query: String!, $first: Int!) {{
+  hits: search(query: $query, first: $first) {{ score entry {{ {FIELDS} }} }}
 }}"""
+SEARCH_EVERYWHERE = SEARCH.replace("search(", "entrySearch(")
 NAMED = f"""query($name: String!, $id: ID!) {{
   entries(filter: {{name: $name}}, first: 100) {{ nodes {{ {FIELDS} }} }}
   entry(id: $id) {{ {FIELDS} }}
@@ -25,6 +29,9 @@ NAMED = f"""query($name: String!, $id: ID!) {{
 CREATE = f"""mutation($input: EntryCreateInput!) {{
   entryCreate(input: $input) {{ entry {{ {FIELDS} }} userErrors {{ code message }} }}
 }}"""
+PROPOSE = """mutation($input: EntryCreateInput!) {
+  proposalCreate(input: $input) { proposal { id name state } userErrors { code message } }
+}"""
 NEAREST_FIRST = ["PROJECT", "SPACE", "ORGANISATION", "TASK"]
 
 Repeated = list[str] | None
@@ -34,12 +41,16 @@ def search(
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="Words, a question or an error's text.")],
     project: Project = None,
     space: Spaces = None,
-    limit: Annotated[int, typer.Option(min=1, help="The most results to print.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most results to print.")] = 10,
     json: AsJson = False,
 ) -> None:
-    """Search what an agent here can read: the project's entries, its spaces' and the organisation's."""
-    server = _in_context(as_reader(), project, space)
-    hits = server.query(SEARCH, query=" ".join(words), context=None, first=limit)["search"]
+    """Search what an agent here can read: the project's entries, its spaces' and the organisation's.
+
+    With no project or space, it searches all that you can open.
+    """
+    target = _context(project, space)
+    document = SEARCH if target.project or target.spaces or is_agents(target.token) else SEARCH_EVERYWHERE
+    hits = _read(target, document, query=" ".join(words), first=limit)["hits"]
     if json:
         print_json(hits)
         return
@@ -58,9 +69,9 @@ def show(
     json: AsJson = False,
 ) -> None:
     """Print an entry. Where scopes share a name, the project's comes first."""
-    server = _in_context(as_reader(), project, space)
-    found = server.query(NAMED, name=name, id=name)
-    entry = found["entry"] or _nearest(found["entries"]["nodes"], name, server.target.project)
+    target = _context(project, space)
+    found = _read(target, NAMED, name=name, id=name)
+    entry = found["entry"] or _nearest(found["entries"]["nodes"], name, target)
     if json:
         print_json(entry)
         return
@@ -84,59 +95,86 @@ def add(
     type: Annotated[EntryType, typer.Option(case_sensitive=False, help="What kind of entry.")] = EntryType.FACT,
     name: Annotated[str | None, typer.Option(help="Default: made from the title.")] = None,
     project: Project = None,
-    space: Annotated[str | None, typer.Option(metavar="KEY", help="Write it to this space.")] = None,
-    organisation: Annotated[bool, typer.Option("--organisation", help="Write it for every project.")] = False,
+    space: Space = None,
+    organisation: Organisation = False,
     upfront: Annotated[bool, typer.Option("--upfront", help="Give it to agents in full at the start.")] = False,
     permanent: Annotated[bool, typer.Option("--permanent", help="No AI may touch it.")] = False,
     path: Annotated[Repeated, typer.Option(metavar="GLOB", help="Recall it when such a path is touched.")] = None,
     error: Annotated[Repeated, typer.Option(metavar="TEXT", help="Recall it when this error is met.")] = None,
     json: AsJson = False,
 ) -> None:
-    """Write an entry as yourself, or with a run's token as that run."""
-    if sum(map(bool, (project, space, organisation))) > 1:
-        raise ClientError("An entry has one scope: give only one of --project, --space and --organisation.")
+    """Write an entry as yourself, or with a run's token as that run. A reader's entry is proposed to the editors."""
+    as_agent = is_agents(os.environ.get("HARDWON_TOKEN", "").strip())
+    # With no scope, the server takes a run's own task.
+    chosen = None if as_agent and not (project or space or organisation) else scope_key(project, space, organisation)
     server = as_person()
     if body == "-":
         try:
             body = sys.stdin.buffer.read().decode("utf-8-sig")
         except UnicodeDecodeError:
             raise ClientError("The body on standard input isn't UTF-8 text.") from None
-    scope = None  # a run's own task
-    if organisation:
-        scope = {"kind": "ORGANISATION"}
-    elif space:
-        scope = {"kind": "SPACE", "id": space_ids(server, [space])[0]}
-    elif project or not is_agents(server.target.token):
-        scope = {"kind": "PROJECT", "id": server.project(project)["id"]}
+    scope = chosen and find_scope(server, *chosen).input
     description = description or title
     text = {"title": title, "description": description, "body": description if body is None else body, "name": name}
     flags = {flag: True for flag, wanted in (("upfront", upfront), ("permanent", permanent)) if wanted}
-    triggers = {"paths": path or [], "errors": error or []}
-    entry = server.mutate(CREATE, input={"type": type, "scope": scope, "triggers": triggers, **text, **flags})["entry"]
+    triggers = {"paths": [_trigger(each) for each in path or []], "errors": error or []}
+    given = {"type": type, "scope": scope, "triggers": triggers, **text, **flags}
+    try:
+        entry = server.mutate(CREATE, input=given)["entry"]
+    except Refused as refused:
+        if refused.code != "FORBIDDEN" or as_agent:
+            raise
+        return _propose(server, given, json)
     if json:
-        print_json(entry)
+        return print_json(entry)
+    return say(f"Added {entry['name']}  ({_labels(entry)})")
+
+
+def _propose(server: Server, given: dict[str, Any], json: bool) -> None:
+    proposal = server.mutate(PROPOSE, input=given)["proposal"]
+    if json:
+        print_json({"proposal": proposal})
     else:
-        say(f"Added {entry['name']}  ({_labels(entry)})")
+        say(f"Proposed {proposal['name']}. You aren't an editor there, so it waits in the inbox for one.")
 
 
-def _in_context(server: Server, project: str | None, spaces: list[str] | None) -> Server:
-    server.target.project = project or server.target.project
-    server.target.spaces = tuple(spaces or server.target.spaces)
-    return server
+def _trigger(glob: str) -> str:
+    """Triggers start at the repository's root, so a full path would never match."""
+    return (Path(glob).is_absolute() and path_inside(checkout_root("."), ".", glob)) or glob
 
 
-def _nearest(entries: list[dict[str, Any]], name: str, project: str) -> dict[str, Any]:
-    """A person's token sees every project's entries, of which only this project's are meant."""
+def _context(project: str | None, spaces: list[str] | None) -> Target:
+    target = reader_target()
+    return target.within(project or target.project, spaces or target.spaces)
 
-    def home(entry: dict[str, Any]) -> str:
-        return str((entry["scope"]["project"] or {"key": ""})["key"])
 
-    entries = [entry for entry in entries if not project or home(entry) in ("", project)]
+def _read(target: Target, document: str, **variables: Any) -> dict[str, Any]:
+    try:
+        return Server(target).query(document, **variables)
+    except Refused as refused:
+        if refused.code == "NOT_FOUND":  # These name the wrong key, and list the right ones.
+            find_spaces(server := Server(target.within()), target.spaces)
+            find_project(server, target.project)
+        raise
+
+
+def _nearest(entries: list[dict[str, Any]], name: str, target: Target) -> dict[str, Any]:
+    """A token sees the entries of all its projects and spaces. Those that an agent here reads come first."""
+
+    def distance(entry: dict[str, Any]) -> tuple[bool, int]:
+        is_unchosen = _key(entry, "space") not in ("", *target.spaces)
+        return is_unchosen, NEAREST_FIRST.index(entry["scope"]["kind"])
+
+    entries = [entry for entry in entries if not target.project or _key(entry, "project") in ("", target.project)]
     if not entries:
         raise ClientError(f"There is no entry {name!r} here. `hardwon search` finds entries by their words.")
-    if len(homes := sorted({home(entry) for entry in entries} - {""})) > 1:
+    if len(homes := sorted({_key(entry, "project") for entry in entries} - {""})) > 1:
         raise ClientError(f"Several projects have an entry {name!r}: choose {' or '.join(homes)} with --project.")
-    return min(entries, key=lambda entry: NEAREST_FIRST.index(entry["scope"]["kind"]))
+    return min(entries, key=distance)
+
+
+def _key(entry: dict[str, Any], kind: str) -> str:
+    return str((entry["scope"].get(kind) or {"key": ""})["key"])
 
 
 def _labels(entry: dict[str, Any]) -> str:
@@ -146,4 +184,6 @@ def _labels(entry: dict[str, Any]) -> str:
     )
     flags = {"upfront": entry["upfront"], "permanent": entry["permanent"], "needs review": entry["needsReview"]}
     flags["archived"] = entry["state"] == "ARCHIVED"
-    return ", ".join([entry["type"].lower(), entry["scope"]["kind"].lower(), f"by {by}", *filter(flags.get, flags)])
+    kind = entry["scope"]["kind"].lower()
+    where = f"{kind} {_key(entry, kind)}".strip()
+    return ", ".join([entry["type"].lower(), where, f"by {by}", *filter(flags.get, flags)])

@@ -7,14 +7,15 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from hardwon.cli.access import Project, as_person
+from hardwon.cli.access import Project, as_person, project_key
 from hardwon.cli.output import AsJson, plain, print_json, say
 from hardwon.client.learning import learn_from
+from hardwon.client.lookup import find_project
 from hardwon.core.kinds import PassState, TaskOutcome
 
 
 def learn(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Transcripts or notes, gzipped or not.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Transcripts or notes, gzipped or not.")],
     project: Project = None,
     title: Annotated[str | None, typer.Option(help="The task's title. Default: the files' names.")] = None,
     outcome: Annotated[
@@ -27,7 +28,7 @@ def learn(
 
     The exit code is 0 only if the pass succeeded.
     """
-    server = as_person()
+    key, server = project_key(project), as_person()
     console = Console(stderr=True)
     with console.status("") as status:
 
@@ -38,7 +39,7 @@ def learn(
                 say(activity, err=True)
 
         title = title or f"Learning from {', '.join(file.name for file in files)}"[:200]
-        card = learn_from(server, server.project(project)["id"], files, title, outcome, reason, progress)
+        card = learn_from(server, find_project(server, key).id, files, title, outcome, reason, progress)
     if json:
         print_json(card)
     else:

@@ -15,7 +15,7 @@ from hardwon.accounts.models import Organisation, Person
 from hardwon.cli.output import AsJson, print_json, say
 from hardwon.cli.storage import run
 from hardwon.client.setup.program import typed_command
-from hardwon.core.errors import not_found
+from hardwon.core.errors import invalid
 from hardwon.core.transactions import transact_unowned
 from hardwon.runtime import storage
 from hardwon.settings import settings
@@ -24,6 +24,8 @@ from hardwon.signin.actions.links import NewLink, member_link
 org = typer.Typer(help="Manage organisations, directly in the database.", no_args_is_help=True, rich_markup_mode=None)
 
 Key = Annotated[str, typer.Argument(help="The organisation's short name.")]
+
+_LISTED = 20
 
 
 @org.command()
@@ -55,7 +57,7 @@ def create(
 def token(
     key: Key, email: Annotated[str, typer.Argument(help="A member's e-mail address.")], json: AsJson = False
 ) -> None:
-    """Make a personal token for a member who has none."""
+    """Make a personal token for a member."""
 
     async def command() -> str | None:
         async with storage():
@@ -92,10 +94,12 @@ async def personal_token(key: str, email: str) -> str | None:
 
 async def _member(key: str, email: str) -> tuple[Actor, Person]:
     if (organisation := await Organisation.get_or_none(key=key)) is None:
-        raise not_found("organisation")
+        keys = [each.key for each in await Organisation.all().order_by("key").limit(_LISTED)]
+        known = f"Keys: {', '.join(keys)}." if keys else "It has none: check HARDWON_DATA_DIR or HARDWON_DATABASE_URL."
+        raise invalid(f"No such organisation in this database. {known}")
     operator = await system_actor(organisation.id)
     if (person := await queries.members(operator).get_or_none(email=email.strip().lower())) is None:
-        raise not_found("member")
+        raise invalid(f"The organisation {key} has no member {email}.")
     return operator, person
 
 

@@ -43,7 +43,8 @@ def serve(
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise invalid(f"Can't listen on {host}, port {port}: {error.strerror}. Choose another with --port.") from None
+        cause = str(error.strerror).partition(" (while")[0]
+        raise invalid(f"Can't listen on {host}, port {port}: {cause}. Choose another with --port.") from None
     with listener:
         run(_serve(listener, host, demo))
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from hardwon.cli.access import Project, Spaces, as_person
+from hardwon.cli.access import Project, Spaces, as_person, project_key, space_keys
 from hardwon.cli.output import AsJson, print_json, say
 from hardwon.client import ClientError
-from hardwon.client.lookup import find_task, space_ids
+from hardwon.client.lookup import find_project, find_spaces, find_task
 from hardwon.client.repository import current_branch
 from hardwon.client.server import Server
 from hardwon.client.tasks import END, OPEN
@@ -19,7 +19,7 @@ task = typer.Typer(help="Open and end tasks.", no_args_is_help=True, rich_markup
 
 
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="The agent and its arguments, after `--`.")],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="The agent and its arguments.")],
     key: Annotated[str, typer.Option("--task", metavar="KEY", help="The task. It is opened if it is new.")],
     stage: Annotated[str, typer.Option(help="Such as develop or review.")] = "develop",
     project: Project = None,
@@ -38,15 +38,14 @@ def run(
     if not shutil.which(command[0]):
         say(f"hardwon: {command[0]}: command not found.", err=True)
         raise typer.Exit(127)
-    server = as_person(for_long=True)
-    found = server.project(project)
-    server.target.project = found["key"]
-    spaces = space_ids(server, space or server.target.spaces)
-    opened = find_task(server, found["id"], key=key) or _open(server, found["id"], key, key)
+    in_project, server = project_key(project), as_person(for_long=True)
+    found = find_project(server, in_project)
+    spaces = [each.id for each in find_spaces(server, space_keys(space))]
+    opened = find_task(server, found.id, key=key) or _open(server, found.id, key, key)
     if opened["outcome"]:
         raise ClientError(f"The task {key} has ended. `hardwon task open {key}` starts a new round.")
-    start = {"projectId": found["id"], "taskId": opened["id"], "stage": stage, "spaceIds": spaces}
-    outcome = run_agent(server, start, command, transcript or [])
+    start = {"projectId": found.id, "taskId": opened["id"], "stage": stage, "spaceIds": spaces}
+    outcome = run_agent(server, found.key, start, command, transcript or [])
     for problem in outcome.problems:
         say(f"hardwon: {problem}", err=True)
     raise typer.Exit(outcome.exit_code)
@@ -61,8 +60,7 @@ def open_task(
     json: AsJson = False,
 ) -> None:
     """Open a task on the current branch, or start a new round of one that has ended."""
-    server = as_person()
-    project_id = server.project(project)["id"]
+    server, project_id = _operator(project)
     title = title or (find_task(server, project_id, key=key) or {"title": key})["title"]
     opened = _open(server, project_id, key, title, brief)
     if json:
@@ -82,8 +80,7 @@ def end_task(
     """End a task, which starts the pass that learns from it."""
     if not (name := key or current_branch(Path())):
         raise ClientError("Name the task: no branch is checked out here.")
-    server = as_person()
-    project_id = server.project(project)["id"]
+    server, project_id = _operator(project)
     found = (key and find_task(server, project_id, key=key)) or find_task(server, project_id, branch=name)
     if not found:
         raise ClientError(f"This project has no task with the {'key or ' * bool(key)}branch {name!r}.")
@@ -93,6 +90,11 @@ def end_task(
     else:
         verb = "had already ended" if found["outcome"] else "has ended"
         say(f"The task {ended['key']} {verb} as {ended['outcome'].lower()}.")
+
+
+def _operator(project: str | None) -> tuple[Server, str]:
+    key, server = project_key(project), as_person()
+    return server, find_project(server, key).id
 
 
 def _open(server: Server, project_id: str, key: str, title: str, brief: str | None = None) -> dict[str, Any]:

@@ -8,13 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
-from hardwon.cli.access import Project, as_person, as_reader
+from hardwon.cli.access import Organisation, Project, Space, as_person, as_reader, scope_key, space_keys
 from hardwon.cli.output import AsJson, print_json, say
 from hardwon.client import ClientError, transfer
+from hardwon.client.lookup import Scope, find_scope, find_spaces
 from hardwon.interchange import agents_md, disk, folder
-
-Space = Annotated[str | None, typer.Option("--space", metavar="KEY", help="A space, in place of a project.")]
-Organisation = Annotated[bool, typer.Option("--organisation", help="The organisation, in place of a project.")]
 
 _WORDS = {"CREATED": "new", "UPDATED": "updated", "PROPOSED": "proposed", "UNCHANGED": "unchanged"}
 _LISTED = 200
@@ -34,8 +32,8 @@ def import_entries(
 
     Importing again updates what changed in the files, and keeps edits made in Hardwon.
     """
-    server = as_person()
-    scope = transfer.find_scope(server, project, space, organisation)
+    chosen, server = scope_key(project, space, organisation), as_person()
+    scope = find_scope(server, *chosen)
     reading = disk.read_paths(paths, everything=everything)
     results: list[dict[str, Any]] = []
     label = "Checking" if dry_run else "Importing"
@@ -64,7 +62,7 @@ def import_entries(
         _report(entries, skipped, scope, dry_run)
 
 
-def _report(entries: list[dict[str, Any]], skipped: list[dict[str, Any]], scope: transfer.Scope, dry_run: bool) -> None:
+def _report(entries: list[dict[str, Any]], skipped: list[dict[str, Any]], scope: Scope, dry_run: bool) -> None:
     def place(row: dict[str, Any]) -> str:
         return f"{row['file']}:{row['line']}" if row["line"] else str(row["file"])
 
@@ -101,7 +99,7 @@ def export_entries(
         bool,
         typer.Option(
             "--agents-md",
-            help="Write one file for agents without MCP, with the organisation's entries too: "
+            help="Write one file for agents without MCP, with the spaces' and the organisation's entries too: "
             "DIR/AGENTS.md, a named .md file, or standard output.",
         ),
     ] = False,
@@ -111,12 +109,13 @@ def export_entries(
     if not path and (json or not one_file):
         raise ClientError("Name the folder to write to.")
     server = as_reader()
-    scope = transfer.find_scope(server, project, space, organisation)
+    scope = find_scope(server, *scope_key(project, space, organisation))
     entries = transfer.fetch(server, scope)
     removed = []
     if one_file:
-        if not organisation:
-            entries += transfer.fetch(server, transfer.find_scope(server, None, None, organisation=True))
+        wider = find_spaces(server, space_keys(None)) if scope.kind == "PROJECT" else []
+        for each in wider + ([] if organisation else [find_scope(server, "ORGANISATION")]):
+            entries += transfer.fetch(server, each)
         text = agents_md.write(scope.name, map(transfer.as_item, entries))
         if not path:
             return say(text.removesuffix("\n"))

@@ -12,6 +12,7 @@ from hardwon.core.ids import TOKEN_PREFIXES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 HOW_TO_CONNECT = "Run `hardwon connect` in the repository, or set HARDWON_URL and HARDWON_TOKEN."
@@ -26,6 +27,12 @@ class Target:
         self.project = project
         self.spaces = spaces
         self.saved_proxy: str | None = None
+
+    def within(self, project: str = "", spaces: "Iterable[str]" = ()) -> "Target":
+        """The same server and token in another context, or in none."""
+        target = Target(self.url, self.token, project, tuple(spaces))
+        target.saved_proxy = self.saved_proxy
+        return target
 
     @property
     def proxy(self) -> str:
@@ -119,9 +126,16 @@ def find_target(folder: str = ".", token: str | None = None, url: str | None = N
 def reader_target(folder: str = ".", token: str | None = None) -> Target:
     """For what any caller may do: HARDWON_TOKEN, or else the saved assistant token."""
     target = find_target(folder, token)
-    if not (target.url and target.token):
-        raise NotConnected(f"This folder isn't connected to a Hardwon server. {HOW_TO_CONNECT}")
-    return target
+    if target.url and target.token:
+        return target
+    if (saved := saved_target(folder)).token:
+        raise NotConnected(f"This folder isn't connected to {target.url}, which HARDWON_URL names, but to {saved.url}.")
+    if target.url and os.environ.get("HARDWON_TOKEN", "").strip():
+        raise NotConnected(
+            "An agent isn't given the person's or platform's token that is in HARDWON_TOKEN. "
+            "Run `hardwon connect` in the repository, or start the agent with `hardwon run`."
+        )
+    raise NotConnected(f"This folder isn't connected to a Hardwon server. {HOW_TO_CONNECT}")
 
 
 def agent_target(folder: str = ".") -> Target:
@@ -130,9 +144,14 @@ def agent_target(folder: str = ".") -> Target:
     return reader_target(folder, token if is_agents(token) else "")
 
 
+def token_kind(token: str) -> str:
+    """A key of TOKEN_PREFIXES, or nothing for text that is no token."""
+    return next((kind for kind, prefix in TOKEN_PREFIXES.items() if token.startswith(prefix)), "")
+
+
 def is_assistant(token: str) -> bool:
-    return token.startswith(TOKEN_PREFIXES["ASSISTANT"])
+    return token_kind(token) == "ASSISTANT"
 
 
 def is_agents(token: str) -> bool:
-    return is_assistant(token) or token.startswith(TOKEN_PREFIXES["RUN"])
+    return token_kind(token) in ("ASSISTANT", "RUN")

@@ -1,13 +1,15 @@
 """Sends files as one finished task, and follows the pass that learns from it."""
 
+import gzip
 import time
 import uuid
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from hardwon.client import ClientError
-from hardwon.client.server import Refused, Server
+from hardwon.client.server import Server
 from hardwon.client.tasks import END, OPEN
 from hardwon.core.errors import Refusal
 from hardwon.core.kinds import PassState, TaskOutcome
@@ -50,11 +52,12 @@ def learn_from(
     task_id = server.mutate(OPEN, input=details)["task"]["id"]
     for file in files:
         progress(f"Sending {file}")
-        with file.open("rb") as content:
-            try:
+        try:
+            with file.open("rb") as content:
                 server.upload(f"/api/tasks/{task_id}/transcripts", content)
-            except Refused as refused:
-                raise ClientError(f"{file}: {refused}") from None
+        except ClientError as error:
+            rest = f"`hardwon task end {details['key']}` closes the task, and learns from any files that were sent."
+            raise ClientError(f"{file}: {error} {rest}") from None
     server.mutate(END, id=task_id, outcome=outcome, reason=reason)
     pass_id = _follow(server, project_id, task_id, progress)
     # Only people see proposals.
@@ -66,12 +69,12 @@ def _check(file: Path) -> None:
     """Before a task is opened, so that a wrong file leaves nothing behind. A pipe can be read only once."""
     if file.is_file() or file.is_dir() or not file.exists():
         with file.open("rb") as content:
-            if content.peek(2).startswith(b"\x1f\x8b"):
-                return
             try:
-                check_transcript(content)
-            except Refusal as refusal:
-                raise ClientError(f"{file}: {refusal}") from None
+                is_packed = content.peek(2).startswith(b"\x1f\x8b")
+                check_transcript(cast(BinaryIO, gzip.GzipFile(fileobj=content)) if is_packed else content)
+            except (Refusal, EOFError, zlib.error, gzip.BadGzipFile) as problem:
+                cause = problem if isinstance(problem, Refusal) else "It starts as gzip, but is cut off or damaged."
+                raise ClientError(f"{file}: {cause}") from None
 
 
 def _follow(server: Server, project_id: str, task_id: str, progress: Callable[[str], None]) -> str:

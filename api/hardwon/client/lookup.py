@@ -1,7 +1,8 @@
 """Finds the projects, spaces and tasks that people name by key, branch or repository."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from hardwon.client import ClientError
@@ -9,13 +10,69 @@ from hardwon.client.server import Server
 
 Found = dict[str, Any]
 
-TASKS = """query($projectId: ID, $key: String, $branch: String) {
+_PROJECT = "query($key: String!) { project(key: $key) { id key name } }"
+_PROJECTS = """query($after: String) { projects(first: 100, after: $after) {
+  nodes { id key name repositoryUrl captureEnabled } pageInfo { hasNextPage endCursor } } }"""
+_SPACES = """query($after: String) { spaces(first: 100, after: $after) {
+  nodes { id key name } pageInfo { hasNextPage endCursor } } }"""
+_TASKS = """query($projectId: ID, $key: String, $branch: String) {
   tasks(projectId: $projectId, key: $key, branch: $branch) { nodes { id key title outcome } }
 }"""
 
 
+@dataclass(frozen=True)
+class Scope:
+    kind: str
+    id: str
+    key: str
+    name: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind.lower()} {self.key}"
+
+    @property
+    def input(self) -> dict[str, str]:
+        return {"kind": self.kind, "id": self.id}
+
+
+def nodes(server: Server, document: str, **variables: Any) -> Iterator[Found]:
+    """Of every page. The document takes `$after`, and selects one connection with its `pageInfo`."""
+    after = None
+    while True:
+        (page,) = server.query(document, after=after, **variables).values()
+        yield from page["nodes"]
+        if not page["pageInfo"]["hasNextPage"]:
+            return
+        after = page["pageInfo"]["endCursor"]
+
+
 def projects(server: Server) -> list[Found]:
-    return list(_pages(server, "projects", "id key name repositoryUrl captureEnabled"))
+    return list(nodes(server, _PROJECTS))
+
+
+def find_project(server: Server, key: str) -> Scope:
+    if project := server.query(_PROJECT, key=key)["project"]:
+        return Scope("PROJECT", **project)
+    raise no_project(key, (each["key"] for each in projects(server)))
+
+
+def no_project(key: str, known: Iterable[str]) -> ClientError:
+    listed = ", ".join(known) or "none yet; an owner makes one in the admin"
+    return ClientError(f"There is no project {key!r} that you can open. Projects: {listed}.")
+
+
+def find_spaces(server: Server, keys: Sequence[str]) -> list[Scope]:
+    known = {space["key"]: Scope("SPACE", **space) for space in nodes(server, _SPACES)} if keys else {}
+    if unknown := [key for key in keys if key not in known]:
+        raise ClientError(f"There is no space {unknown[0]!r}. Spaces: {', '.join(known) or 'none'}.")
+    return [known[key] for key in keys]
+
+
+def find_scope(server: Server, kind: str, key: str = "") -> Scope:
+    if kind == "ORGANISATION":
+        return Scope(kind, **server.query("{ viewer { organisation { id key name } } }")["viewer"]["organisation"])
+    return find_project(server, key) if kind == "PROJECT" else find_spaces(server, [key])[0]
 
 
 def project_of_repository(candidates: Sequence[Found], remotes: Sequence[str]) -> Found | None:
@@ -33,29 +90,13 @@ def project_of_repository(candidates: Sequence[Found], remotes: Sequence[str]) -
     return None
 
 
-def space_ids(server: Server, keys: Sequence[str]) -> list[str]:
-    known = {space["key"]: space["id"] for space in _pages(server, "spaces", "id key")} if keys else {}
-    if unknown := [key for key in keys if key not in known]:
-        raise ClientError(f"There is no space {unknown[0]!r}. Spaces: {', '.join(known) or 'none'}.")
-    return [known[key] for key in keys]
-
-
 def find_task(server: Server, project_id: str, **by: str) -> Found | None:
-    """By key or by branch: the newest that is open, or else the newest."""
-    tasks: list[Found] = server.query(TASKS, projectId=project_id, **by)["tasks"]["nodes"]
-    return min(tasks, key=lambda task: task["outcome"] is not None, default=None)
-
-
-def _pages(server: Server, field: str, selection: str) -> Iterator[Found]:
-    document = (
-        f"query($after: String) {{ {field}(after: $after) "
-        f"{{ nodes {{ {selection} }} pageInfo {{ hasNextPage endCursor }} }} }}"
-    )
-    page: Found = {"hasNextPage": True, "endCursor": None}
-    while page["hasNextPage"]:
-        connection = server.query(document, after=page["endCursor"])[field]
-        yield from connection["nodes"]
-        page = connection["pageInfo"]
+    """By key or by branch: the one that is open, or else the newest."""
+    tasks: list[Found] = server.query(_TASKS, projectId=project_id, **by)["tasks"]["nodes"]
+    unended = [task for task in tasks if not task["outcome"]]
+    if len(unended) > 1:
+        raise ClientError(f"Several open tasks have that branch. Name one: {', '.join(t['key'] for t in unended)}.")
+    return next(iter(unended or tasks), None)
 
 
 def _address(remote: str) -> str:

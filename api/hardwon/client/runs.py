@@ -35,7 +35,9 @@ class Outcome:
     problems: list[str]
 
 
-def run_agent(server: Server, start: dict[str, Any], command: Sequence[str], transcripts: Sequence[Path]) -> Outcome:
+def run_agent(
+    server: Server, project: str, start: dict[str, Any], command: Sequence[str], transcripts: Sequence[Path]
+) -> Outcome:
     """`start` is a RunStartInput. Once the agent has run, nothing that fails hides its exit code."""
     problems: list[str] = []
 
@@ -52,7 +54,7 @@ def run_agent(server: Server, start: dict[str, Any], command: Sequence[str], tra
         changes = Changes(Path(checkout_root(".")), scratch)
         run = server.mutate(START, input=start)
         try:
-            environment = _environment(server.target, run["secret"]) | {RUN_TRANSCRIPTS: str(reported)}
+            environment = _environment(server.target.within(project), run["secret"]) | {RUN_TRANSCRIPTS: str(reported)}
             exit_code = _execute(equipped(command, scratch, environment), environment, output)
         finally:
             attempt("The run wasn't ended", server.mutate, END, id=run["id"])

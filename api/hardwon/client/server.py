@@ -5,26 +5,35 @@ token goes to the named server alone.
 """
 
 import json
+import re
 from base64 import b64encode
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import unquote, urlencode, urlsplit
 
 from hardwon.client import ClientError, Unreachable
-from hardwon.client.config import Target, is_assistant
+from hardwon.client.config import Target, token_kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO, Any
 
+# By the kind of token. The server's own words are about headers and fields, which a person at a terminal never sees.
+_ENDED = {
+    "ASSISTANT": "This assistant's token has ended. Run `hardwon connect` again.",
+    "RUN": "This run's token has ended: the run or its task is over, or it is a day old.",
+    "SESSION": "Your sign-in has ended. Run the command again.",
+}
+_UNKNOWN = "The token is mistyped, revoked, expired or another server's. Make one in the admin, in Settings → Tokens."
+_HELD = {"ASSISTANT": "an assistant's", "RUN": "a run's", "SERVICE": "a service"}
+
 
 class Refused(ClientError):
-    """The server said no. `code` is its error code, and `entries` are those that a user error points to."""
+    """The server said no. `code` is its error code."""
 
     def __init__(self, error: "dict[str, Any]") -> None:
         super().__init__(error["message"])
         self.error = error
         self.code: str | None = error.get("code") or (error.get("extensions") or {}).get("code")
-        self.entries: list[dict[str, Any]] = error.get("entries") or []
 
 
 class Server:
@@ -46,14 +55,6 @@ class Server:
             raise Refused(payload["userErrors"][0])
         return dict(payload)
 
-    def project(self, key: str | None = None) -> "dict[str, Any]":
-        """The id, key and name of the project with this key, or of the connected one."""
-        if not (key := key or self.target.project):
-            raise ClientError("Name the project with --project or HARDWON_PROJECT.")
-        if project := self.query("query($key: String!) { project(key: $key) { id key name } }", key=key)["project"]:
-            return dict(project)
-        raise ClientError(f"There is no project {key!r} that this token can open. An owner makes one in the admin.")
-
     def upload(self, path: str, content: "bytes | IO[bytes]", /, **parameters: str) -> "dict[str, Any]":
         """Posts raw content, streaming it if it is a file."""
         address = f"{path}?{urlencode(parameters)}" if parameters else path
@@ -74,10 +75,8 @@ class Server:
         except (ValueError, TypeError):
             raise self._not_hardwon(status) from None
         match answer:
-            case {"errors": [{"extensions": {"code": "UNAUTHENTICATED"}} as first]} if is_assistant(self.target.token):
-                raise Refused(first | {"message": "This assistant's token has ended. Run `hardwon connect` again."})
             case {"errors": [{"message": str()} as first, *_]} | {"jsonrpc": _, "error": {"message": str()} as first}:
-                raise Refused(first)
+                raise self._refusal(first)
         if status >= 300:
             raise self._not_hardwon(status)
         return answer
@@ -94,7 +93,7 @@ class Server:
     def _connection(self) -> HTTPConnection:
         url = urlsplit(self.target.url)
         if url.scheme not in ("http", "https") or not url.hostname:
-            raise ClientError("The server's address must start with http:// or https://.")
+            raise ClientError("The server's address must start with http:// or https://, as in http://127.0.0.1:8420.")
         if url.scheme == "http":
             return HTTPConnection(url.hostname, url.port, timeout=self.timeout)
         if not (address := self.target.proxy):
@@ -105,5 +104,19 @@ class Server:
         tunnel.set_tunnel(url.hostname, url.port or 443, {"Proxy-Authorization": f"Basic {login}"} if login else None)
         return tunnel
 
+    def _refusal(self, error: "dict[str, Any]") -> Refused:
+        refused, kind = Refused(error), token_kind(self.target.token)
+        if refused.code == "UNAUTHENTICATED" and self.target.token:
+            return Refused(error | {"message": _ENDED.get(kind, _UNKNOWN)})
+        if refused.code == "FORBIDDEN" and (needed := re.fullmatch(r"\w+ takes (.+)\.", str(refused))):
+            held = f", and the token is {_HELD[kind]} token" if kind in _HELD else ""
+            return Refused(error | {"message": f"This takes {needed[1]}{held}."})
+        return refused
+
     def _not_hardwon(self, status: int) -> Unreachable:
-        return Unreachable(f"{self.target.url} didn't answer as a working Hardwon server does (HTTP {status}).")
+        url, hint = urlsplit(self.target.url), ""
+        if 300 <= status < 400 and url.scheme == "http":
+            hint = " Try it with https://."
+        elif status < 500 and url.path:
+            hint = " Try it without the path."
+        return Unreachable(f"{self.target.url} didn't answer as a working Hardwon server does (HTTP {status}).{hint}")

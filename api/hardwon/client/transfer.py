@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from hardwon.client import ClientError
+from hardwon.client.lookup import Scope, nodes
 from hardwon.client.server import Server
 from hardwon.core.kinds import EntryType
 from hardwon.interchange.items import Content, Item
@@ -23,33 +22,6 @@ _ENTRIES = """query($filter: EntryFilter, $after: String) { entries(filter: $fil
     triggers { paths errors } anchors { path snippet commit foundByPass }
     author { kind stage person { name } } }
   pageInfo { hasNextPage endCursor } } }"""
-_SPACES = """query($after: String) { spaces(first: 100, after: $after) {
-  nodes { id key name } pageInfo { hasNextPage endCursor } } }"""
-
-
-@dataclass(frozen=True)
-class Scope:
-    kind: str
-    id: str
-    key: str
-    name: str
-
-    @property
-    def label(self) -> str:
-        return f"{self.kind.lower()} {self.key}"
-
-
-def find_scope(server: Server, project: str | None, space: str | None, organisation: bool) -> Scope:
-    if sum(map(bool, (project, space, organisation))) > 1:
-        raise ClientError("Give only one of --project, --space and --organisation.")
-    if organisation:
-        found = server.query("{ viewer { organisation { id key } } }")["viewer"]["organisation"]
-        return Scope("ORGANISATION", name=found["key"], **found)
-    if not space:
-        return Scope("PROJECT", **server.project(project))
-    if match := next((each for each in _nodes(server, _SPACES) if each["key"] == space), None):
-        return Scope("SPACE", **match)
-    raise ClientError(f"There is no space {space!r}.")
 
 
 def fields(item: Item) -> dict[str, Any]:
@@ -75,8 +47,7 @@ def send(server: Server, scope: Scope, items: Sequence[Item], dry_run: bool) -> 
     """Yields each request's results, which together are one for each item, in order."""
 
     def flush() -> list[dict[str, Any]]:
-        target = {"kind": scope.kind, "id": scope.id}
-        return list(server.mutate(_APPLY, scope=target, items=batch, dryRun=dry_run)["results"])
+        return list(server.mutate(_APPLY, scope=scope.input, items=batch, dryRun=dry_run)["results"])
 
     batch: list[dict[str, Any]] = []
     size = 0
@@ -104,7 +75,7 @@ def fetch(server: Server, scope: Scope) -> list[dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     # An entry that changes meanwhile moves to the front of the list, so the front is read again.
     for _ in range(2):
-        for entry in _nodes(server, _ENTRIES, filter={"scope": scope.kind, **narrowed}):
+        for entry in nodes(server, _ENTRIES, filter={"scope": scope.kind, **narrowed}):
             if found.get(entry["id"]) == entry:
                 break
             found[entry["id"]] = entry
@@ -125,13 +96,3 @@ def as_item(entry: dict[str, Any]) -> Item:
     )
     by_ai = entry["author"]["kind"] == "AI"
     return Item(content, name=entry["name"], review_reason=entry["reviewReason"], agent_written=by_ai)
-
-
-def _nodes(server: Server, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
-    after = None
-    while True:
-        (page,) = server.query(document, after=after, **variables).values()
-        yield from page["nodes"]
-        if not page["pageInfo"]["hasNextPage"]:
-            return
-        after = page["pageInfo"]["endCursor"]

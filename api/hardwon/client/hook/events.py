@@ -39,9 +39,11 @@ def answer_hook() -> None:
 
 def _answer(event: "dict[str, Any]") -> tuple[str, str]:
     """Text for the model, and a line for the person."""
+    # Cursor and VS Code run Claude Code's hooks too, and have their briefing from the MCP server already.
+    if "cursor_version" in event or "hookEventName" in event:
+        return "", ""
     name = event["hook_event_name"]
-    # Cursor runs Claude Code's hooks too, and has its briefing from the MCP server already.
-    if "cursor_version" in event or name not in (*STARTS, *TOOLS, *ENDS, "UserPromptSubmit"):
+    if name not in (*STARTS, *TOOLS, *ENDS, "UserPromptSubmit"):
         return "", ""
     folder = event.get("cwd") or "."
     if not saved_target(folder).token:

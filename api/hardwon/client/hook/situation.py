@@ -41,7 +41,7 @@ def tool_situation(event: "dict[str, Any]", root: str) -> "dict[str, Any]":
         # Codex reads files only through the shell, and either client can edit through it.
         words = re.findall(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'";|&<>()]+)""", (command or "")[:4000])
         names = [name for name in map("".join, words) if os.path.isfile(os.path.join(cwd, name))]
-    paths = [path for name in names if name and isinstance(name, str) and (path := _inside(root, cwd, name))]
+    paths = [path for name in names if name and isinstance(name, str) and (path := path_inside(root, cwd, name))]
     situation = {"paths": list(dict.fromkeys(paths))[:MOST_PATHS], "output": output}
     return {part: value for part, value in situation.items() if value}
 
@@ -51,7 +51,7 @@ def both_ends(text: str) -> str:
     return text if len(text) <= TEXT_SIZE else f"{text[: TEXT_SIZE // 2 - 1]}\n{text[-TEXT_SIZE // 2 :]}"
 
 
-def _inside(root: str, cwd: str, name: str) -> str | None:
+def path_inside(root: str, cwd: str, name: str) -> str | None:
     path = os.path.realpath(os.path.join(cwd, name))
     prefix = os.path.join(root, "")
     return path.removeprefix(prefix).replace(os.sep, "/") if path.startswith(prefix) else None

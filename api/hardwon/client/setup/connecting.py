@@ -6,22 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.client import ClientError
-from hardwon.client.config import Target, is_assistant, read_connections
-from hardwon.client.lookup import space_ids
+from hardwon.client.config import Target, is_assistant, read_connections, saved_target
+from hardwon.client.lookup import find_spaces
 from hardwon.client.server import Refused, Server
 from hardwon.client.setup.clients import Client
 from hardwon.client.setup.files import Edit, apply, plan_removal, save_connection
 
 CREATE = "mutation($name: String!) { tokenCreate(kind: ASSISTANT, name: $name) { secret userErrors { code message } } }"
 REVOKE = "mutation { tokenSurrender { userErrors { code message } } }"
-CHECK = "{ entries(first: 1) { totalCount } }"
+# A briefing with no room leaves out every entry of its context.
+COUNT = "{ briefing(maxCharacters: 1) { omitted } }"
 
 
 def saved_assistant(root: Path, url: str) -> Server | None:
-    """The assistant that this folder has on that server, if its token still works."""
-    saved = read_connections().get(str(root))
-    if saved and saved["url"] == url:
-        server = Server(Target(url, saved["token"]))
+    """The assistant that this folder, or a worktree's main checkout, has on that server, if its token still works."""
+    saved = saved_target(str(root))
+    if saved.token and saved.url == url:
+        server = Server(Target(url, saved.token))
         with suppress(Refused):
             server.query("{ viewer { kind } }")
             return server
@@ -37,10 +38,10 @@ def connect_folder(
         context.token = server.target.token
         made_here = earlier.get("token") == context.token and earlier["made_here"]
     else:
-        space_ids(server, context.spaces)  # so that a mistyped space leaves no token behind
+        find_spaces(server, context.spaces)  # so that a mistyped space leaves no token behind
         context.token = server.mutate(CREATE, name=f"{root.name[:40]} on {socket.gethostname()[:30]}")["secret"]
         made_here = True
-    entries = Server(context).query(CHECK)["entries"]["totalCount"]
+    entries = Server(context).query(COUNT)["briefing"]["omitted"]
 
     made_before = earlier.get("clients", {}).get(client, {})
     clients = {

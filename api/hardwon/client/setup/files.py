@@ -1,6 +1,7 @@
 """Changes a repository's client configuration. Every file is worked out before any is written."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +28,7 @@ class Edit:
     text: str | None  # None deletes the file
     made: list[list[str]]
     tracked: bool
+    excluded: bool | None = None  # None leaves git's exclusions as they are
 
     def write(self) -> bool:
         """False when there was nothing to change."""
@@ -51,7 +53,8 @@ def plan_setup(root: Path, client: Client) -> list[Edit]:
         settings = configuration(client, [NAME] if tracked else own_command(), root)[name]
         with opened(root, name) as document:
             made = [list(route) for route in put(document, settings)]
-        edits.append(Edit(root, name, document.text, made + [[]] * (not (root / name).exists()), tracked))
+        is_new = not (root / name).exists()
+        edits.append(Edit(root, name, document.text, made + [[]] * is_new, tracked, excluded=is_new or None))
     return edits
 
 
@@ -61,17 +64,23 @@ def plan_removal(root: Path, client: Client, made: Made) -> list[Edit]:
         if (root / name).exists():
             with opened(root, name) as document:
                 take_out(document, settings, made.get(name, []))
-            spent = [] in made.get(name, []) and document.text.strip() in ("", "{}")
-            edits.append(Edit(root, name, None if spent else document.text, [], is_tracked(root, name)))
+            is_ours = [] in made.get(name, [])
+            text = None if is_ours and _holds_nothing(document) else document.text
+            edits.append(Edit(root, name, text, [], is_tracked(root, name), excluded=False if is_ours else None))
     return edits
+
+
+def _holds_nothing(document: Json) -> bool:
+    """opencode adds "$schema" to every file that it loads."""
+    return bool(re.fullmatch(r'\s*(\{\s*("\$schema":\s*"[^"]*",?\s*)?\}\s*)?', document.text))
 
 
 def apply(edits: list[Edit]) -> list[Edit]:
     """Writes the edits, and returns those that changed something. A file that they create stays out of commits."""
     changed = [edit for edit in edits if edit.write()]
-    for edit in changed:
-        if edit.text is None or [] in edit.made:
-            set_excluded(edit.root, edit.name, edit.text is not None)
+    for edit in edits:
+        if edit.excluded is not None:
+            set_excluded(edit.root, edit.name, edit.excluded)
     return changed
 
 
