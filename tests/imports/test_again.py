@@ -41,6 +41,18 @@ def test_entries_are_the_importing_persons_and_the_audit_log_names_the_file(team
     assert events(team)[:2] == [{"action": "ENTRY_CREATED", "reason": "Imported from AGENTS.md"}] * 2
 
 
+def test_only_an_editor_is_told_of_an_accepted_memory_that_has_left_its_file(team):
+    bring(team, GUIDE, MEMORY)
+    for proposal in team.proposals():
+        team.owner.mutate("proposalAccept", id=proposal["id"])
+    files = [{"path": f"shop/{MEMORY}", "content": base64.b64encode(b"## Tests\nRun them.").decode()}]
+    (item,) = team.owner.query("importRead", "items { key bodyKey }", files=files)["items"]
+    asked = {"scope": team.in_project, "keys": list(item.values())}
+
+    assert team.editor.query("importRemoved", "entry { name }", **asked) == [{"entry": {"name": "style"}}]
+    assert refusal(team.reader.query, "importRemoved", "key", **asked).code == "FORBIDDEN"
+
+
 def test_importing_again_changes_nothing_even_from_another_file(team):
     bring(team, GUIDE)
     before = base(team), events(team)

@@ -61,6 +61,25 @@ def test_a_repository_is_reported_then_imported_once(team, tmp_path):
     assert imported(team, tmp_path)["entries"] == []
 
 
+def test_an_entry_whose_section_has_left_its_file_is_named_until_it_is_archived(team, tmp_path):
+    def leftovers(*options):
+        rows = imported(team, tmp_path / "AGENTS.md", tmp_path / "GEMINI.md", *options)["skipped"]
+        return [(row["file"], row["name"]) for row in rows if row["outcome"] == "REMOVED"]
+
+    guide = "## Tests\nRun them.\n## Style\nUse tabs.\n## Logs\nKeep them.\n## Ports\nUse 80."
+    write_tree(tmp_path, {"AGENTS.md": guide, "GEMINI.md": "## Tone\nBe brief.", "CLAUDE.md": "## Git\nRebase."})
+    imported(team, tmp_path)
+    imported(team, tmp_path, project=team.new_project("web")["key"])
+    moved = "## Tone\nBe brief.\n## Ports\nUse 80."
+    write_tree(tmp_path, {"AGENTS.md": "## Testing\nRun them.\n## Logs\nRotate them.", "GEMINI.md": moved})
+
+    assert leftovers("--dry-run") == leftovers() == leftovers() == [("AGENTS.md", "style")]
+    assert "leftover Style  (AGENTS.md)" in run(team, "import", tmp_path, "--project", "api")
+    (style,) = team.owner.entries(projectId=team.project["id"], name="style")
+    team.owner.change("entryArchive", style, reason="We use spaces now.")
+    assert leftovers() == []
+
+
 def test_a_table_larger_than_a_request_is_sent_in_several(team, tmp_path):
     rows = [f"Row {number},{'字' * 1500} {number}" for number in range(300)]
     rows.insert(100, f"Huge,{'a' * 3_000_000}")

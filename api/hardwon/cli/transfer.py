@@ -14,7 +14,15 @@ from hardwon.client import ClientError, transfer
 from hardwon.client.lookup import Scope, find_scope, find_spaces
 from hardwon.interchange import agents_md, disk, folder
 
-_WORDS = {"CREATED": "new", "UPDATED": "updated", "PROPOSED": "proposed", "UNCHANGED": "unchanged"}
+_WORDS = {
+    "CREATED": "new",
+    "UPDATED": "updated",
+    "PROPOSED": "proposed",
+    "UNCHANGED": "unchanged",
+    "SKIPPED": "skipped",
+    "REMOVED": "leftover",
+}
+_REMOVED = "No longer in the file, but its entry still reaches agents. Archive it in the admin if it no longer holds."
 _LISTED = 200
 _LISTED_PLACES = 10
 
@@ -56,6 +64,11 @@ def import_entries(
             skipped.append({"file": item.file, "line": item.line, "title": title, "code": result["code"], **told})
         else:
             entries.append({"id": result["entryId"], **transfer.fields(item), "name": result["name"], **told})
+    continued = {result.get("entryId") for result in results}  # in a dry run, a section may have moved to another file
+    for file, entry in transfer.removed(server, scope, reading.items):
+        if entry["id"] not in continued:
+            told = {"outcome": "REMOVED", "reason": _REMOVED, "id": entry["id"], "name": entry["name"]}
+            skipped.append({"file": file, "line": None, "title": entry["title"], "code": None, **told})
     if json:
         print_json({"entries": entries, "skipped": skipped})
     else:
@@ -73,18 +86,18 @@ def _report(entries: list[dict[str, Any]], skipped: list[dict[str, Any]], scope:
         say(f"... {len(entries):,} in all; --json lists each.")
     by_reason = defaultdict(list)
     for row in skipped:
-        if row["outcome"] == "SKIPPED":
-            by_reason[row["reason"]].append(f"{row['title']}  ({place(row)})" if row["title"] else place(row))
-    for reason, places in by_reason.items():
+        if row["outcome"] != "UNCHANGED":
+            named = f"{row['title']}  ({place(row)})" if row["title"] else place(row)
+            by_reason[_WORDS[row["outcome"]], row["reason"]].append(named)
+    for (word, reason), places in by_reason.items():
         for each in places[:_LISTED_PLACES]:
-            say(f"{'skipped':9}{each}")
+            say(f"{word:9}{each}")
         if len(places) > _LISTED_PLACES:
-            say(f"{'skipped':9}{len(places) - _LISTED_PLACES:,} more; --json lists each.")
+            say(f"{word:9}{len(places) - _LISTED_PLACES:,} more; --json lists each.")
         say(f"{'':11}{reason}")
 
     counts = Counter(row["outcome"] for row in (*entries, *skipped))
-    words = {**_WORDS, "SKIPPED": "skipped"}
-    tally = ", ".join(f"{counts[outcome]:,} {word}" for outcome, word in words.items() if counts[outcome])
+    tally = ", ".join(f"{counts[outcome]:,} {word}" for outcome, word in _WORDS.items() if counts[outcome])
     say(f"{scope.label.capitalize()}: {tally}.{' This was a dry run: nothing was saved.' if dry_run else ''}")
     if counts["PROPOSED"] and not dry_run:
         say("What an agent wrote waits in the inbox until a person accepts it.")

@@ -1,22 +1,27 @@
 """Sends items to a server and fetches entries from it, in requests that stay within its limits."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from hardwon.client.lookup import Scope, nodes
 from hardwon.client.server import Server
-from hardwon.core.kinds import EntryType
-from hardwon.interchange.items import Content, Item
+from hardwon.interchange.items import Content, Item, file_of
 
 # Each request is one transaction, and other writers wait for it.
 # The server reads a request in one go, and others wait meanwhile.
 _BATCH_LENGTH = 50
 _BATCH_BYTES = 1_500_000
+_BATCH_KEYS = 20_000
+_BATCH_FILES = 1_000
 
 _APPLY = """mutation($scope: ScopeInput!, $items: [ImportItemInput!]!, $dryRun: Boolean!) {
   importApply(scope: $scope, items: $items, dryRun: $dryRun) {
     results { outcome entryId name reason code } userErrors { code message } } }"""
+_REMOVED = """query($scope: ScopeInput!, $keys: [String!]!) {
+  importRemoved(scope: $scope, keys: $keys) { key entry { id name title } } }"""
 _ENTRIES = """query($filter: EntryFilter, $after: String) { entries(filter: $filter, first: 100, after: $after) {
   nodes { id version name type title description body upfront permanent needsReview reviewReason
     triggers { paths errors } anchors { path snippet commit foundByPass }
@@ -26,21 +31,8 @@ _ENTRIES = """query($filter: EntryFilter, $after: String) { entries(filter: $fil
 
 def fields(item: Item) -> dict[str, Any]:
     """An item under the names that an entry's fields have in the API."""
-    content = item.content
-    return {
-        "name": item.name,
-        "type": content.type,
-        "title": content.title,
-        "description": content.description,
-        "body": content.body,
-        "upfront": content.upfront,
-        "permanent": content.permanent,
-        "triggers": content.triggers,
-        "anchors": content.anchors,
-        "reviewReason": item.review_reason,
-        "file": item.file,
-        "line": item.line,
-    }
+    place = {"file": item.file, "line": item.line}
+    return {"name": item.name, **item.content.fields, "reviewReason": item.review_reason, **place}
 
 
 def send(server: Server, scope: Scope, items: Sequence[Item], dry_run: bool) -> Iterator[list[dict[str, Any]]]:
@@ -69,6 +61,26 @@ def send(server: Server, scope: Scope, items: Sequence[Item], dry_run: bool) -> 
     yield flush()
 
 
+def removed(server: Server, scope: Scope, items: Sequence[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The entries that the items' files gave before and no longer do, each after its file's name."""
+    names, keys = {}, defaultdict(list)
+    for item in items:
+        if file := file_of(item.key or ""):
+            names[file] = item.file
+            keys[file] += filter(None, (item.key, item.body_key))
+    batches: list[list[list[str]]] = []
+    size = _BATCH_KEYS
+    # A file's keys must all be in one request.
+    for own in (own for own in keys.values() if len(own) <= _BATCH_KEYS):
+        if (size := size + len(own)) > _BATCH_KEYS or len(batches[-1]) == _BATCH_FILES:
+            batches.append([])
+            size = len(own)
+        batches[-1].append(own)
+    for batch in batches:
+        for each in server.query(_REMOVED, scope=scope.input, keys=[*chain(*batch)])["importRemoved"]:
+            yield names[file_of(each["key"])], each["entry"]
+
+
 def fetch(server: Server, scope: Scope) -> list[dict[str, Any]]:
     """The scope's active entries, by name."""
     narrowed = {"PROJECT": {"projectId": scope.id}, "SPACE": {"spaceId": scope.id}}.get(scope.kind, {})
@@ -83,16 +95,8 @@ def fetch(server: Server, scope: Scope) -> list[dict[str, Any]]:
 
 
 def as_item(entry: dict[str, Any]) -> Item:
-    content = Content(
-        EntryType(entry["type"]),
-        **{name: entry[name] for name in ("title", "description", "body", "upfront", "permanent")},
-        paths=tuple(entry["triggers"]["paths"]),
-        errors=tuple(entry["triggers"]["errors"]),
-        anchors=[
-            {key: each[key] for key in ("path", "snippet", "commit")}
-            for each in entry["anchors"]
-            if not each["foundByPass"]
-        ],
-    )
+    given = [each for each in entry["anchors"] if not each["foundByPass"]]
+    anchors = [{key: each[key] for key in ("path", "snippet", "commit")} for each in given]
+    content = Content.of(entry | {"anchors": anchors})
     by_ai = entry["author"]["kind"] == "AI"
     return Item(content, name=entry["name"], review_reason=entry["reviewReason"], agent_written=by_ai)

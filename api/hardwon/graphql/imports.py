@@ -17,9 +17,10 @@ from hardwon.graphql.types.imports import (
     ImportItemInput,
     ImportPayload,
     ImportReading,
+    ImportRemoval,
 )
 from hardwon.graphql.types.inputs import EntryCreateInput, ScopeInput
-from hardwon.imports import actions
+from hardwon.imports import actions, queries
 from hardwon.interchange import dropped
 from hardwon.interchange.items import Reading
 from hardwon.settings import settings
@@ -41,6 +42,14 @@ class Query:
         if len(reading.items) + len(reading.skipped) > (limit := settings().limit_nodes):
             raise over_limit(f"These files hold over {limit:,} sections or rows. Use `hardwon import` for them.")
         return Reading(info.context.counted(reading.items), info.context.counted(reading.skipped))
+
+    @query(
+        Permission.CHANGE,
+        list[ImportRemoval],
+        "Given every `key` and `bodyKey` of some files: up to 1,000 active entries that those files no longer hold.",
+    )
+    async def import_removed(self, info: Info, scope: ScopeInput, keys: list[str]) -> list[queries.Removal]:
+        return info.context.counted(await queries.removals(info.context.actor, scope.target(), keys))
 
 
 @strawberry.type

@@ -9,9 +9,8 @@ from hardwon.core.errors import ErrorCode, Refusal
 from hardwon.entries.drafts import Changes, Draft
 from hardwon.entries.models import Entry
 from hardwon.imports.models import Origin
-from hardwon.interchange.items import Content, Item, digest
+from hardwon.interchange.items import FIELDS, Content, Item, digest, file_of
 
-_FIELDS = ("type", "title", "description", "body", "upfront", "permanent", "triggers", "anchors")
 # The surest sign first, so that sections which only changed places keep their entries.
 _SIGNS = (("key", "checksum"), ("checksum",), ("body_key",), ("key",))
 
@@ -30,10 +29,21 @@ class Arrival:
 
     @classmethod
     def of(cls, item: Item, scope_id: str) -> "Arrival":
-        draft = Draft(name=item.name, **{name: getattr(item.content, name) for name in _FIELDS}).checked()
+        draft = Draft(name=item.name, **item.content.fields).checked()
         base = _digests(draft)
-        key, body_key = (digest(scope_id, key) if key else None for key in (item.key, item.body_key))
+        key, body_key = (stored_key(scope_id, key) if key else None for key in (item.key, item.body_key))
         return cls(item, draft, key, body_key, digest(scope_id, item.agent_written, base), base)
+
+
+def stored_key(scope_id: str, key: str) -> str:
+    """Starts with its file's digest, so that the index on keys also finds all of a file's."""
+    return f"{digest(scope_id, file_of(key))[:16]}0{digest(scope_id, key)}"
+
+
+def file_range(scope_id: str, file: str) -> tuple[str, str]:
+    """The bounds of a file's stored keys. They differ in a digit, which every collation puts in the same order."""
+    start = digest(scope_id, file)[:16]
+    return f"{start}0", f"{start}1"
 
 
 def match(arrivals: Sequence[Arrival], origins: Iterable[Origin]) -> None:
@@ -50,11 +60,7 @@ def match(arrivals: Sequence[Arrival], origins: Iterable[Origin]) -> None:
 
 
 def is_as_exported(item: Item, entry: Entry) -> bool:
-    if not item.exported_as:
-        return False
-    plain = {name: getattr(entry, name) for name in _FIELDS if name != "triggers"}
-    content = Content(**plain, paths=tuple(entry.triggers["paths"]), errors=tuple(entry.triggers["errors"]))
-    return content.checksum() == item.exported_as
+    return bool(item.exported_as) and Content.of(vars(entry)).checksum() == item.exported_as
 
 
 def merge(arrival: Arrival, entry: Entry) -> tuple[Changes, list[str]]:
@@ -66,7 +72,7 @@ def merge(arrival: Arrival, entry: Entry) -> tuple[Changes, list[str]]:
         base = arrival.origin.base
     else:
         raise _conflict(f"The entry {entry.name} is not as it was when this file was exported, so it is left as it is.")
-    changed = [name for name in _FIELDS if arrival.base[name] not in (base[name], current[name])]
+    changed = [name for name in FIELDS if arrival.base[name] not in (base[name], current[name])]
     contested = [name for name in changed if current[name] != base[name]]
     if "body" in contested:
         raise _conflict(
@@ -78,7 +84,7 @@ def merge(arrival: Arrival, entry: Entry) -> tuple[Changes, list[str]]:
 
 
 def _digests(written: Draft | Entry) -> dict[str, str]:
-    return {name: digest(getattr(written, name))[:12] for name in _FIELDS}
+    return {name: digest(getattr(written, name))[:12] for name in FIELDS}
 
 
 def _conflict(message: str) -> Refusal:

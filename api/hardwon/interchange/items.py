@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +14,9 @@ TITLE_LIMIT = 120
 DESCRIPTION_LIMIT = 300
 BODY_LIMIT = 20_000
 TRIGGERS_LIMIT = 50
+
+# What a file can state, under the names that an entry has for it, in the API and on the server.
+FIELDS = ("type", "title", "description", "body", "upfront", "permanent", "triggers", "anchors")
 
 
 def digest(*values: object) -> str:
@@ -34,6 +37,16 @@ class Content:
     errors: tuple[str, ...] = ()
     anchors: list[Any] = field(default_factory=list)
     """Each has a path, a snippet and a commit."""
+
+    @classmethod
+    def of(cls, entry: Mapping[str, Any]) -> "Content":
+        stated = {name: entry[name] for name in FIELDS} | {"type": EntryType(entry["type"])}
+        triggers = {kind: tuple(texts) for kind, texts in stated.pop("triggers").items()}
+        return cls(**stated, **triggers)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in FIELDS}
 
     @property
     def triggers(self) -> dict[str, list[str]]:
@@ -79,15 +92,20 @@ class Unreadable(Exception):
     """A file or row gives nothing. The message names the cause."""
 
 
+def file_of(key: str) -> str:
+    """The part of a key that stands for the file. An exported entry's has none."""
+    return key.rpartition(":")[0]
+
+
 def keyed(source: str, placed: Sequence[tuple[tuple[str, ...], Item]]) -> list[Item]:
     """Gives one file's items their keys, from each one's place in it: a trail of headings, or a row's title."""
     bodies = Counter(item.content.body for _, item in placed)
     seen: Counter[tuple[str, ...]] = Counter()
-    items = []
+    items, file = [], digest(source)[:16]
     for trail, item in placed:
         place = tuple(step[:TITLE_LIMIT] for step in trail)
         seen[place] += 1
         body = item.content.body
-        body_key = digest(source, body) if bodies[body] == 1 else None
-        items.append(replace(item, key=digest(source, place, seen[place]), body_key=body_key))
+        body_key = f"{file}:{digest(body)}" if bodies[body] == 1 else None
+        items.append(replace(item, key=f"{file}:{digest(place, seen[place])}", body_key=body_key))
     return items

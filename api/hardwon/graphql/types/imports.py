@@ -46,19 +46,14 @@ class ImportItemInput:
     exported_as: str | None = optional(_EXPORTED_AS)
 
     def item(self) -> Item:
-        triggers = (self.triggers or TriggersInput()).triggers()
+        stated = {
+            "upfront": bool(self.upfront),
+            "permanent": bool(self.permanent),
+            "triggers": (self.triggers or TriggersInput()).triggers(),
+            "anchors": [each.anchor() for each in self.anchors or ()],
+        }
         return Item(
-            Content(
-                self.type,
-                self.title,
-                self.description,
-                self.body,
-                upfront=bool(self.upfront),
-                permanent=bool(self.permanent),
-                paths=tuple(triggers["paths"]),
-                errors=tuple(triggers["errors"]),
-                anchors=[each.anchor() for each in self.anchors or ()],
-            ),
+            Content.of(vars(self) | stated),
             file=self.file or "",
             line=self.line or 1,
             name=self.name,
@@ -119,6 +114,12 @@ class ImportResult:
     name: str | None = doc("The name of its entry or proposal.")
     reason: str | None = doc("Why it was skipped, or which part of it.")
     code: ErrorCode | None = doc("The kind of refusal, if it was one.")
+
+
+@strawberry.type(description="An entry whose section or row is no longer in its file. An import leaves it as it is.")
+class ImportRemoval:
+    key: str = doc("One of the given keys, of the file that it came from.")
+    entry: Entry = doc("The entry.")
 
 
 @strawberry.type(description="The result of an import.")
