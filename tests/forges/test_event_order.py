@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from redis import Redis
 
-from tests.support.forges import SETTINGS, MergeRequest, Pull, Sender, said
+from tests.support.forges import SETTINGS, MergeRequest, Pull, Sender, account, said
 from tests.support.team import Team
 from tests.support.waiting import until
 
@@ -103,9 +103,13 @@ def test_deleting_an_unread_closing_comment_takes_the_reason_with_it(team, githu
     assert (github.task()["endReason"], said(github.task())) == (None, [])
 
 
-def test_labelling_a_pull_request_that_closed_long_ago_starts_nothing(github):
-    assert github.send(Pull(state="closed").event("labeled", 1))["state"] == "IGNORED"
+def test_only_a_persons_comment_takes_up_a_pull_request_that_closed_long_ago(github):
+    pull = Pull(state="closed")
+    remarks = [pull.comment(2, "Locked.", by=account("NONE", login)) for login in ("lock[bot]", "stranger")]
+    assert {github.send(event)["state"] for event in (pull.event("labeled", 1), *remarks)} == {"IGNORED"}
     assert github.tasks() == []
+    github.send(pull.comment(3, "This broke refunds."))
+    assert said(github.ended("REJECTED")) == [("COMMENT", "PERSON", "This broke refunds.")]
 
 
 @pytest.mark.parametrize("setup", ["postgres"])

@@ -27,7 +27,9 @@ async def apply_event(actor: Actor, delivery: ForgeDelivery) -> tuple[str | None
         organisation_id=actor.organisation_id, seq=transaction().next_seq(), **identity
     )
     is_news = _fold(known, event, delivery.seq)
-    if known.task_id is None and known.outcome and not (event.turns or event.comment):
+    speaker = speaker_of(event.comment.author, hook, private=event.pull.private) if event.comment else None
+    # Bots lock and announce old pull requests by the hundred, and each task that ends costs a pass.
+    if known.task_id is None and known.outcome and not (event.turns or speaker is Speaker.PERSON):
         await known.save()
         return None, "It was closed before Hardwon heard of it."
 
@@ -39,8 +41,7 @@ async def apply_event(actor: Actor, delivery: ForgeDelivery) -> tuple[str | None
     task, reopened = await task_for(actor, known, pull, may_join=may_join, is_news=is_news)
     await describe(actor, known, task, pull, author)
     done = ["Reopened the task."] if reopened else [] if had_task else ["Took it up as a task."]
-    if event.comment:
-        speaker = speaker_of(event.comment.author, hook, private=pull.private)
+    if event.comment and speaker:
         done.append(await apply_comment(actor, known, task, event.comment, speaker, delivery.seq))
     if known.outcome in (None, known.ended_as):
         known.due_at = None
