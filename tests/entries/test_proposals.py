@@ -30,6 +30,12 @@ def test_a_proposal_that_cant_be_accepted_keeps_waiting(team):
     assert [each["state"] for each in team.proposals()] == ["WAITING"]
 
 
+def test_what_a_readers_client_declined_reaches_an_editor_when_they_propose_it_themselves(team):
+    declined = propose(team, team.reader)
+    team.deployment.sql("UPDATE proposal SET state = 'DECLINED' WHERE id = $1", declined["id"])
+    assert team.editor.mutate("proposalAccept", id=propose(team, team.reader)["id"])["title"] == "Squash merges"
+
+
 def test_a_reader_dismisses_only_their_own(team):
     theirs, others = propose(team, team.reader), propose(team, team.member("READER"), title="Other", body="Other.")
     assert refusal(team.reader.mutate, "proposalDismiss", id=others["id"]).code == "FORBIDDEN"

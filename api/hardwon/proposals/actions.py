@@ -62,8 +62,8 @@ async def _file(
     # A pass words its titles anew each time. From anyone else, another title or type is a correction.
     named = replace(draft, name=draft.slug, distinct_from=())
     for earlier in await same:
-        # A model may reword its title or ask again. A person who imports either means it.
-        if not actor.is_machine and (earlier.title != draft.title or not earlier.is_open):
+        # A model may reword its title or ask again. A person who does either means it.
+        if not actor.is_machine and (earlier.title != draft.title or earlier.state is not ProposalState.WAITING):
             continue
         if entry is not None:
             # What a person dismissed is not asked again, until the entry has changed.
