@@ -1,15 +1,13 @@
 """A worker's chores. They read from the database what is due, so they also find whatever Redis has lost."""
 
 from collections.abc import Coroutine
-from datetime import timedelta
 from typing import Any
 
 from hardwon.core.background import repeat
 from hardwon.core.clock import now
-from hardwon.core.transactions import transact_unowned
 from hardwon.core.transport import enqueue_once
 from hardwon.forges.models import ForgeDelivery, PullRequest
-from hardwon.retrieval.models import EntryRead
+from hardwon.operations.actions.retention import prune_logs
 from hardwon.webhooks.models import WebhookDelivery
 from hardwon.work.actions.tasks import stop_silent_tasks
 
@@ -19,24 +17,13 @@ _DUE = (
     (WebhookDelivery, "webhook_id", "send_deliveries"),
 )
 _AT_ONCE = 1_000
-_LOGS_KEPT = timedelta(days=30)
-_READS_KEPT = timedelta(days=90)
 
 
 def chores() -> list[Coroutine[Any, Any, None]]:
-    return [repeat(_queue_due, 2), repeat(stop_silent_tasks, 10), repeat(_prune_logs, 3600)]
+    return [repeat(_queue_due, 2), repeat(stop_silent_tasks, 10), repeat(prune_logs, 3600)]
 
 
 async def _queue_due() -> None:
     for table, column, job in _DUE:
         for (id,) in await table.filter(due_at__lte=now()).distinct().limit(_AT_ONCE).values_list(column):
             await enqueue_once(job, id)
-
-
-async def _prune_logs() -> None:
-    async def prune() -> None:
-        for table in (ForgeDelivery, WebhookDelivery):
-            await table.filter(created_at__lt=now() - _LOGS_KEPT, due_at=None).delete()
-        await EntryRead.filter(last_read_at__lt=now() - _READS_KEPT).delete()
-
-    await transact_unowned(prune)

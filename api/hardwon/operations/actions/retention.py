@@ -1,4 +1,4 @@
-"""Removes raw material once the organisation's retention period is over. Quotes are copies, so they stay."""
+"""Removes what is kept only for a time: logs, and raw material where an owner has set a period."""
 
 from datetime import timedelta
 
@@ -6,12 +6,17 @@ from hardwon.accounts.actor import Actor
 from hardwon.accounts.authentication import system_actor
 from hardwon.core import sql
 from hardwon.core.clock import now
-from hardwon.core.transactions import action
+from hardwon.core.transactions import action, transact_unowned
+from hardwon.forges.models import ForgeDelivery
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
 from hardwon.passes.models import BoundaryState
+from hardwon.retrieval.models import EntryRead
+from hardwon.webhooks.models import WebhookDelivery
 from hardwon.work.models import Material
 
+_DELIVERIES_KEPT = timedelta(days=30)
+_READS_KEPT = timedelta(days=90)
 _STEP = 100
 # What a pass is about to read is spared, and so is that of work which is still going on.
 _EXPIRED = f"""
@@ -28,7 +33,17 @@ _EXPIRED = f"""
 """
 
 
+async def prune_logs() -> None:
+    async def prune() -> None:
+        for table in (ForgeDelivery, WebhookDelivery):
+            await table.filter(created_at__lt=now() - _DELIVERIES_KEPT, due_at=None).delete()
+        await EntryRead.filter(last_read_at__lt=now() - _READS_KEPT).delete()
+
+    await transact_unowned(prune)
+
+
 async def expire_material() -> None:
+    """Quotes are copies, so they stay."""
     for id, days in await sql.rows("SELECT id, retention_days FROM organisation WHERE retention_days > 0"):
         while await _expired(id, days) and await _expire(await system_actor(id)):
             pass
