@@ -1,6 +1,7 @@
 """Plain statements for the few paths that every request takes, where building a query costs more than running it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import repeat
 from typing import Any, TypeVar
 
 from tortoise.models import Model
@@ -42,17 +43,16 @@ def _instances(model: type[M], found: Sequence[Any]) -> list[M]:
         return []
     names, meta = list(found[0].keys()), model._meta
     first = model._init_from_db(**dict(zip(names, found[0], strict=True)))
-    converted = (*meta.db_default_fields, *meta.db_complex_fields)
-    converters = [(name, field.to_python_value) for name, _, field in converted if name in names]
-    instances = [first]
-    for row in found[1:]:
-        instance = model.__new__(model)
-        state = instance.__dict__
-        state.update(first.__dict__, _await_when_save={})
-        state.update(zip(names, row, strict=True))
-        for name, convert in converters:
-            state[name] = convert(state[name])
-        instances.append(instance)
+    if len(found) == 1:
+        return [first]
+    columns: dict[str, Iterable[Any]] = {name: repeat(value) for name, value in vars(first).items()}
+    columns |= dict(zip(names, zip(*found, strict=True), strict=True), _await_when_save=iter(dict, None))
+    for name, _, field in (*meta.db_default_fields, *meta.db_complex_fields):
+        if name in names:
+            columns[name] = map(field.to_python_value, columns[name])
+    instances = [model.__new__(model) for _ in found]
+    for instance, values in zip(instances, zip(*columns.values(), strict=False), strict=True):
+        vars(instance).update(zip(columns, values, strict=True))
     return instances
 
 

@@ -62,4 +62,4 @@ def _one_line(text: str) -> str:
 
 
 def _inert(text: str) -> str:
-    return _MARKUP.sub("&lt;", _CONTROL.sub("", text))
+    return text if text.isprintable() and "<" not in text else _MARKUP.sub("&lt;", _CONTROL.sub("", text))
