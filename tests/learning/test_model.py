@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from hardwon_jobs.learning.model import Model, ModelConfig, ModelError, TokenCapReached
-from tests.support.model import CutOff, Failure, Hold, ScriptedModel
+from tests.support.model import CutOff, Declined, Failure, Hold, ScriptedModel
 
 KEY = "made-up-" + "key-1234"
 
@@ -61,7 +61,13 @@ async def test_a_local_model_named_like_a_hosted_one_has_no_price(script):
 
 @pytest.mark.parametrize(
     "wrapping",
-    ['<think>maybe {"steps": []}</think>\n%s', "```json\n%s\n```", "Here is {the} plan:\n%s\nDone.", "hm {}</think>%s"],
+    [
+        '<think>maybe {"steps": []}</think>\n%s',
+        "```json\n%s\n```",
+        "Here is {the} plan:\n%s\nDone.",
+        "hm {}</think>%s",
+        "There is something to keep, so not {} but:\n%s",
+    ],
 )
 async def test_think_tags_fences_and_prose_are_read_through(script, wrapping):
     script.answer(wrapping % json.dumps(PLAN))
@@ -77,6 +83,7 @@ async def test_think_tags_fences_and_prose_are_read_through(script, wrapping):
         ('<think>perhaps {"steps": []} or', "answer"),
         ('{"steps": [{"kind": "fact", "text": "a"}, {"ki', "cut-off"),
         (CutOff('{"steps": [{}, '), "length limit"),
+        (CutOff("With nothing to keep I would answer {}, but the second excerpt"), "length limit"),
         ({"error": "overloaded"}, "none of the plan's fields"),
         ({"steps": [{"kind": "poem", "text": "a"}]}, "steps.0.kind"),
     ],
@@ -114,6 +121,24 @@ async def test_a_lasting_refusal_fails_at_once_without_the_key(script, name, sta
     assert len(script.requests) == 1
 
 
+@pytest.mark.parametrize("name", ["compatible:scripted", "anthropic:claude-sonnet-5-5"])
+async def test_a_model_that_declines_is_not_taken_to_have_found_nothing(script, name):
+    script.default = Declined("{}")
+    model = await open_model(script, name)
+    with pytest.raises(ModelError, match="declined"):
+        await model.ask(Plan, "i", "p")
+    assert model.spend.requests == 1
+
+
+@pytest.mark.parametrize("name", ["compatible:scripted", "anthropic:claude-sonnet-5-5"])
+async def test_a_redirect_takes_no_request_to_another_address(script, name):
+    with ScriptedModel() as other:
+        script.default = lambda request: Failure(307, headers={"location": other.origin + request.path})
+        with pytest.raises(ModelError, match="redirects"):
+            await (await open_model(script, name)).ask(Plan, "i", "p")
+        assert other.requests == []
+
+
 async def test_a_request_that_timed_out_is_counted(script):
     model = await open_model(script, timeout=0.3)
     script.default = lambda _: Hold()
@@ -138,9 +163,10 @@ async def test_no_request_is_sent_past_the_cap_or_the_window(script):
 
 
 async def test_a_vendors_key_is_not_sent_to_another_address(script, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    for name in ("compatible:scripted", "openai:gpt-6.1-sol"):
-        await (await Model.open(ModelConfig(name, script.url))).ask(Plan, "i", "p")
+    for variable in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.setenv(variable, KEY)
+    for name, url in (("compatible:x", script.url), ("openai:gpt-6.1-sol", script.url), ("anthropic:x", script.origin)):
+        await (await Model.open(ModelConfig(name, url))).ask(Plan, "i", "p")
     assert KEY not in str([request.headers for request in script.requests])
 
 

@@ -59,6 +59,13 @@ class CutOff:
 
 
 @dataclass
+class Declined:
+    """Text that a content filter or a refusal ended."""
+
+    text: str
+
+
+@dataclass
 class ToolCall:
     """For an agent client. `input` is a dict of arguments, or the text for one of Responses' free-form tools."""
 
@@ -157,8 +164,8 @@ def _text(content):
     return content.get("text", "") if isinstance(content, dict) else content or ""
 
 
-def _chat(model, text, cut, sent, received):
-    choice = {"index": 0, "finish_reason": "length" if cut else "stop"}
+def _chat(model, text, end, sent, received):
+    choice = {"index": 0, "finish_reason": {CutOff: "length", Declined: "content_filter"}.get(end, "stop")}
     return {
         "id": "scripted",
         "object": "chat.completion",
@@ -169,8 +176,8 @@ def _chat(model, text, cut, sent, received):
     }, []
 
 
-def _messages(model, text, cut, sent, received):
-    stop = {"stop_reason": "max_tokens" if cut else "end_turn", "stop_sequence": None}
+def _messages(model, text, end, sent, received):
+    stop = {"stop_reason": {CutOff: "max_tokens", Declined: "refusal"}.get(end, "end_turn"), "stop_sequence": None}
     usage = {"input_tokens": sent, "output_tokens": received}
     head = {"id": "msg_scripted", "type": "message", "role": "assistant", "model": model, "usage": usage}
     return head | stop | {"content": [{"type": "text", "text": text}]}, [
@@ -183,7 +190,7 @@ def _messages(model, text, cut, sent, received):
     ]
 
 
-def _responses(model, text, cut, sent, received):
+def _responses(model, text, end, sent, received):
     content = [{"type": "output_text", "text": text, "annotations": []}]
     item = {"id": "msg_scripted", "type": "message", "role": "assistant", "status": "completed", "content": content}
     usage = {"input_tokens": sent, "output_tokens": received, "total_tokens": sent + received}
@@ -196,7 +203,7 @@ def _responses(model, text, cut, sent, received):
 
 
 def _messages_call(model, call, id):
-    start, *_, end = _messages(model, "", False, 1, 1)[1]
+    start, *_, end = _messages(model, "", str, 1, 1)[1]
     start["message"]["id"] = f"msg_{id}"
     block = {"type": "tool_use", "id": f"toolu_{id}", "name": call.name, "input": {}}
     arguments = {"type": "input_json_delta", "partial_json": json.dumps(call.input)}
@@ -241,9 +248,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(answer.status, json.dumps(error), answer.headers)
         if isinstance(answer, ToolCall):
             return self._stream(_CALLS[request.path](request.body["model"], answer, len(self.server.script.requests)))
-        cut = isinstance(answer, CutOff)
-        text = answer.text if cut else answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-        whole, events = api(request.body["model"], text, cut, request.tokens, len(text) // 4)
+        text = getattr(answer, "text", answer)
+        text = text if isinstance(text, str) else json.dumps(text, ensure_ascii=False)
+        whole, events = api(request.body["model"], text, type(answer), request.tokens, len(text) // 4)
         if not request.body.get("stream"):
             return self._send(200, json.dumps(whole), {})
         return self._stream(events)

@@ -15,7 +15,8 @@ Plan = TypeVar("Plan", bound=BaseModel)
 
 # Some servers put the opening tag in the prompt, so that the answer has only the closing one.
 _THOUGHTS = re.compile(r"\A(?!\s*(?:\{|```))\s*+(?:<think(?:ing)?>)?(?:(?!<think).)*?</think(?:ing)?>", re.DOTALL)
-_OBJECT = re.compile(r'\{\s*["}]')
+_OBJECT = re.compile(r'\{\s*"')
+_EMPTY = re.compile(r"\{\s*\}")
 
 
 class UnreadableAnswer(Exception):
@@ -51,18 +52,21 @@ def _notation(schema: dict[str, Any], definitions: dict[str, Any]) -> str:
             return str(schema.get("type", "any"))
 
 
-def read_answer(text: str, plan: type[Plan]) -> Plan:
+def read_answer(text: str, plan: type[Plan], *, cut_off: bool) -> Plan:
     text = _THOUGHTS.sub("", text)
     if not text.strip():
         raise UnreadableAnswer("was empty")
     # Only the first object counts: in cut-off JSON a later, inner one would pass for an empty plan.
-    start = _OBJECT.search(text)
+    # But prose may mention an empty one before it gives the plan.
+    start = _OBJECT.search(text) or _EMPTY.search(text)
     if start is None or text.lstrip().startswith("<think"):
         raise UnreadableAnswer("held no JSON object")
     try:
         value, _ = json.JSONDecoder(object_hook=_without_nulls, strict=False).raw_decode(text, start.start())
     except (ValueError, RecursionError):
         raise UnreadableAnswer("was cut-off or malformed JSON") from None
+    if cut_off and not any(value.values()):
+        raise UnreadableAnswer("was cut off before its plan")
     if value and not value.keys() & plan.model_json_schema().get("properties", {}).keys():
         raise UnreadableAnswer("had none of the plan's fields")
     try:

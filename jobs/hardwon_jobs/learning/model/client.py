@@ -86,8 +86,10 @@ class Model:
         system, reminder = _system(plan, instructions), ""
         for attempt in range(1, ANSWER_ATTEMPTS + 1):
             reply = await self._send(system, prompt + reminder)
+            if reply.declined:
+                raise ModelError("The model declined to answer, or its provider's content filter stopped it.")
             try:
-                return read_answer(reply.text, plan)
+                return read_answer(reply.text, plan, cut_off=reply.cut_off)
             except UnreadableAnswer as unreadable:
                 fault = "was cut off at the length limit" if reply.cut_off else str(unreadable)
                 reminder = f"\n\nAnswer {attempt} {fault}. Reply with one short, complete JSON object of the shape."

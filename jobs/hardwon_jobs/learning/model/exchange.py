@@ -48,6 +48,7 @@ class Reply:
     output_tokens: int
     price: Decimal | None = None
     cut_off: bool = False
+    declined: bool = False
 
 
 class Backend(Protocol):

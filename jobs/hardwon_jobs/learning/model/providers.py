@@ -1,12 +1,16 @@
 """Anthropic, OpenAI and compatible endpoints, through pydantic-ai. Slow to import: only the client loads it."""
 
 import os
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from decimal import Decimal
+from functools import cache
+from typing import Any
 
+import httpx2
 from genai_prices.data_snapshot import get_snapshot
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 from pydantic_ai import exceptions as errors
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelRequest, ModelResponse
@@ -27,6 +31,12 @@ CHOICES = "anthropic:NAME, openai:NAME, compatible:NAME, claude-code or codex"
 WHOLE_TEXT = OpenAIModelProfile(thinking_tags=("<\0>", "</\0>"))
 
 
+@cache
+def _tls() -> ssl.SSLContext:
+    """Each new one reads the system's certificates, which would hold up the event loop."""
+    return httpx2.create_ssl_context()
+
+
 class Provider:
     def __init__(self, config: ModelConfig) -> None:
         self._kind, _, self._name = config.name.partition(":")
@@ -42,6 +52,8 @@ class Provider:
         self._address, self._key, self._timeout = address, key or "key-not-set", config.timeout
         self._vendor = self._kind if self._kind in ADDRESSES else None
         self._listed = False
+        # A redirect would take the request, and with some vendors the key, to a host that the operator hasn't named.
+        self._http: dict[str, Any] = {"verify": _tls(), "follow_redirects": False}
         self.window: int | None = None
         # A local server's model may share its name with a hosted one, and has neither its price nor its window.
         with suppress(LookupError):
@@ -61,21 +73,24 @@ class Provider:
         except (errors.AgentRunError, errors.UserError) as error:
             raise self._explain(error) from None
         text = response.text or next((call.args_as_json_str() for call in response.tool_calls), "")
-        usage, cut_off = response.usage, response.finish_reason == "length"
-        return Reply(text, usage.input_tokens, usage.output_tokens, self._price(response), cut_off)
+        usage, end = response.usage, response.finish_reason
+        ending = {"cut_off": end == "length", "declined": end == "content_filter"}
+        return Reply(text, usage.input_tokens, usage.output_tokens, self._price(response), **ending)
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[Model]:
         """The SDKs' own retries are off: the client retries, and counts what each attempt cost."""
+        options: dict[str, Any] = {"base_url": self._address, "api_key": self._key, "max_retries": 0}
         if self._kind == "anthropic":
-            from anthropic import AsyncAnthropic
+            import anthropic
             from pydantic_ai.models.anthropic import AnthropicModel
             from pydantic_ai.providers.anthropic import AnthropicProvider
 
-            async with AsyncAnthropic(base_url=self._address, api_key=self._key, max_retries=0) as anthropic:
-                yield AnthropicModel(self._name, provider=AnthropicProvider(anthropic_client=anthropic))
+            http = anthropic.DefaultAsyncHttpxClient(**self._http)
+            async with anthropic.AsyncAnthropic(**options, http_client=http) as messages:
+                yield AnthropicModel(self._name, provider=AnthropicProvider(anthropic_client=messages))
             return
-        async with AsyncOpenAI(base_url=self._address, api_key=self._key, max_retries=0) as client:
+        async with AsyncOpenAI(**options, http_client=DefaultAsyncHttpxClient(**self._http)) as client:
             if self._kind == "openai":
                 yield OpenAIChatModel(self._name, provider=OpenAIProvider(openai_client=client), profile=WHOLE_TEXT)
             else:
@@ -110,6 +125,8 @@ class Provider:
                 return PassingError("The model's endpoint could not be reached. Check HARDWON_MODEL_BASE_URL.")
             case errors.ModelHTTPError() if error.status_code in (408, 409, 429) or error.status_code >= 500:
                 return PassingError(answer, retry_after=error.retry_after)
+            case _ if 300 <= getattr(error.__cause__, "status_code", 0) < 400:
+                return ModelError("The endpoint redirects. Set HARDWON_MODEL_BASE_URL to the address that it leads to.")
             case errors.ModelHTTPError():
                 return ModelError(answer)
             case errors.UserError():
