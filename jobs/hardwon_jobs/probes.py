@@ -13,7 +13,7 @@ from hardwon.secrets import mask
 from hardwon_jobs.learning.model import Model, ModelConfig, ModelError
 from hardwon_jobs.learning.repository import RepositoryError, peek_at
 
-NO_MODEL = "HARDWON_MODEL is not set on the worker, so passes run without a model."
+NO_MODEL = "HARDWON_MODEL is not set where passes run, so they use no model."
 
 
 class _Sum(BaseModel):

@@ -167,6 +167,34 @@ def test_a_stale_title_is_rewritten_but_a_body_is_not_gutted_without_proof(team,
     assert SECRET not in team.deployment.stored()
 
 
+def test_a_name_that_was_made_from_a_stale_title_follows_it_and_comes_back_with_an_undo(team, model):
+    [made] = ai_entries(team, ("The proxy listens on 8080", "The proxy listens on 9090."))
+    [given] = ai_entries(team, ("The proxy caches 2 GB", "The proxy caches 4 GB."), name="cache-size")
+    model.tidying.answer(plan(rewrite=[{"entry": entry, "title": entry["body"]} for entry in (made, given)]))
+    card = team.update_now()
+    assert {entry["name"] for entry in team.owner.entries()} == {"the-proxy-listens-on-9090", "cache-size"}
+    team.owner.mutate("passUndo", id=card["id"])
+    assert team.owner.entry(made)["name"] == made["name"]
+
+
+def test_only_a_new_body_makes_an_entry_the_later_decision(team, model):
+    restated, earlier, _ = ai_entries(team, *(f"Holds last {minutes} minutes" for minutes in (5, 10, 20)))
+    team.run().update(restated, body="Holds last 30 minutes.")
+    earlier = team.run().update(earlier, description="How long a seat is held")
+    team.run().change("entryFlag", earlier, reason="Seen to last longer")
+    team.update_now()
+    by_recency = sorted(shown(model.requests[0]), key=lambda entry: entry["recency"])
+    assert [entry["body"] for entry in by_recency] == [f"Holds last {minutes} minutes." for minutes in (10, 20, 30)]
+
+
+def test_a_doubt_about_a_repeat_survives_the_merge(team, model):
+    keeper, doubted = ai_entries(team, *WORDINGS[:2])
+    team.run().change("entryFlag", doubted, reason="They passed with Podman")
+    model.tidying.answer(plan(merge=[{"into": keeper, "entries": [doubted]}]))
+    team.update_now()
+    assert [entry["reviewReason"] for entry in team.owner.entries()] == ["They passed with Podman"]
+
+
 def test_without_a_repository_nothing_happens_on_the_codes_account(team, model):
     entry, other = ai_entries(team, *WORDINGS[:2])
     step = {"entry": entry, "path": "Makefile", "quote": "test: no-docker", "reason": "The code disagrees"}

@@ -115,6 +115,7 @@ def test_an_amended_decision_updates_the_old_entry(team, model):
     (entry,) = team.owner.entries()
     assert old["body"] in extractions(model)[-1].prompt
     assert (entry["id"], entry["version"], entry["body"]) == (old["id"], 2, AMENDMENT)
+    assert entry["name"] == "staging-listens-on-6432"
     assert [each["quote"] for each in entry["evidence"]] == [SAID, AMENDMENT]
 
 

@@ -6,10 +6,12 @@ from datetime import datetime
 
 import orjson
 
+from hardwon.accounts.actor import DREAM_STAGE
 from hardwon.core import sql
 from hardwon.entries.drafts import fingerprint
 from hardwon.entries.models import Anchor, Entry
 from hardwon.examinations.models import AnchorState, Check, Examination, Survey
+from hardwon.journal.models import AuditAction
 
 _ACTIVE = "FROM entry e LEFT JOIN examination x ON x.id = e.id WHERE e.scope_id = $1 AND e.state = 'ACTIVE'"
 
@@ -37,6 +39,20 @@ async def survey_of(project_id: str) -> Survey:
 
 async def examination_of(entry_id: str) -> Examination:
     return await sql.by_id(Examination, entry_id) or Examination(id=entry_id)
+
+
+async def last_stated(entry: Entry) -> int:
+    """The `seq` at which its body was written. A mark, a flag, a move or a tidying makes no claim newer."""
+    if entry.version == 1:
+        return entry.seq
+    versions = """SELECT a.seq, a.action, a.stage, r.snapshot FROM revision r JOIN audit_event a ON a.id = r.id
+        WHERE r.entry_id = $1 ORDER BY r.version DESC LIMIT 30"""
+    stated, body = entry.seq, None
+    for seq, action, stage, snapshot in reversed(await sql.rows(versions, entry.id)):
+        before, body = body, orjson.loads(snapshot)["body"]
+        if before is None or (body != before and action == AuditAction.ENTRY_UPDATED and stage != DREAM_STAGE):
+            stated = seq
+    return stated
 
 
 async def changed_by_ai(project_id: str, most: int) -> list[Entry]:

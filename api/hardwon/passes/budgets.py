@@ -6,8 +6,14 @@ from datetime import datetime, timedelta
 from hardwon.accounts.models import Organisation
 from hardwon.core import sql
 from hardwon.core.clock import now
-from hardwon.passes.models import Pass
 from hardwon.settings import settings
+
+# An organisation's passes start in the order of `seq`, so the index is read only back to an earlier month's last.
+_SPENT = """
+SELECT sum(input_tokens + output_tokens), sum(price) FROM pass
+WHERE organisation_id = $1 AND started_at >= $2 AND seq > COALESCE(
+    (SELECT seq FROM pass WHERE organisation_id = $1 AND started_at < $2 ORDER BY seq DESC LIMIT 1), -1)
+"""
 
 
 @dataclass(frozen=True)
@@ -27,16 +33,14 @@ class Budget:
 async def budget_of(organisation_id: str) -> Budget:
     """Running, failed and previewed passes count too. The month is UTC's, and a pass belongs to that of its start."""
     month = now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    passes = Pass.filter(organisation_id=organisation_id, started_at__gte=month, input_tokens__gt=0)
-    spent = await passes.values_list("input_tokens", "output_tokens", "price")
-    prices = [price for *_, price in spent if price is not None]
+    [(used, price)] = await sql.rows(_SPENT, organisation_id, month)
     organisation, limits = await sql.by_id(Organisation, organisation_id), settings()
     own = organisation.monthly_token_cap if organisation else 0
     return Budget(
         pass_cap=limits.limit_pass_tokens,
         operator_cap=limits.limit_month_tokens,
         monthly_cap=min(own or limits.limit_month_tokens, limits.limit_month_tokens),
-        used=sum(sent + received for sent, received, _ in spent),
-        price=sum(prices) if prices else None,
+        used=int(used or 0),
+        price=price,
         resets_at=(month + timedelta(days=31)).replace(day=1),
     )

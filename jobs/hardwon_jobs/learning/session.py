@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-from hardwon.accounts.actor import Actor
+from hardwon.accounts.actor import DREAM_STAGE, Actor
 from hardwon.accounts.models import Project
 from hardwon.core.errors import Refusal
 from hardwon.core.kinds import ActorKind, Role
@@ -16,6 +16,7 @@ from hardwon.passes.actions.leases import retire, under_lease
 from hardwon.passes.actions.previews import rehearse
 from hardwon.passes.models import Boundary, Pass
 from hardwon.secrets import mask
+from hardwon_jobs.learning import surroundings
 from hardwon_jobs.learning.model import Model
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Session:
     system: Actor
     model: Model | None = None
     retired_one: bool = False
+    _rules: list[surroundings.Said] | None = None
 
     @property
     def project(self) -> Project:
@@ -49,6 +51,12 @@ class Session:
             stage=stage,
             pass_id=self.run.id,
         )
+
+    async def rules(self) -> list[surroundings.Said]:
+        """Read once, since a pass changes none."""
+        if self._rules is None:
+            self._rules = await surroundings.rules(self.actor(DREAM_STAGE))
+        return self._rules
 
     def note(self, text: str) -> None:
         """Adds a line to the card."""

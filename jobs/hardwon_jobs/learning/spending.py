@@ -4,11 +4,16 @@ from hardwon.passes.budgets import budget_of
 from hardwon_jobs.learning.model import Model, ModelConfig, Spend
 from hardwon_jobs.learning.session import Session
 
+NO_MODEL_USED = (
+    "No model was used, because HARDWON_MODEL is not set. "
+    "Once it is, “Run again” on this pass's page in the admin learns from the same work."
+)
+
 
 async def open_model(session: Session) -> None:
     run = session.run
     if (config := ModelConfig.from_settings()) is None:
-        session.note("No model was used, because HARDWON_MODEL is not set. Once it is, a boundary can be run again.")
+        session.note(NO_MODEL_USED)
         return
 
     async def save(spend: Spend) -> None:

@@ -22,15 +22,15 @@ from hardwon.proposals.actions import propose_change
 from hardwon.proposals.models import Proposal
 from hardwon.secrets import find_secret, mask
 from hardwon.work.transcripts import shorten
-from hardwon_jobs.learning.allowance import PAST_THE_CAP, allowance_left
 from hardwon_jobs.learning.anchors import locate
 from hardwon_jobs.learning.consolidation import revising
 from hardwon_jobs.learning.consolidation.asking import Batch
-from hardwon_jobs.learning.consolidation.fidelity import on_one_subject, related, whole
 from hardwon_jobs.learning.consolidation.plan import Confirmation, Merge, Plan, PlanWithCode, Rewrite, Step
 from hardwon_jobs.learning.consolidation.proofs import Quote, verify_quote
 from hardwon_jobs.learning.consolidation.verifying import gone
+from hardwon_jobs.learning.fidelity import on_one_subject, related, whole
 from hardwon_jobs.learning.repository import Snapshot
+from hardwon_jobs.learning.rewriting import PAST_THE_CAP, allowance_left, correct
 from hardwon_jobs.learning.session import Session
 
 MOST_STEPS = 200
@@ -120,7 +120,14 @@ class Applier:
             if entry.upfront and not keeper.upfront:
                 waits = waits or f"A person put it upfront, and {keeper.name} is not."
             await self._retire(entry, _reason(step, f"Merged into {keeper.name}."), waits, AuditAction.ENTRY_MERGED)
-        await self._revise(keeper, changes, reason, held)
+        if held:
+            await self._propose(keeper, changes, reason, held)
+        else:
+            # Its name stays: it says what it said, and the others' reasons point to it.
+            keeper = await update_entry(self.actor, keeper.id, keeper.version, changes, reason)
+            if not keeper.needs_review and (doubt := next(filter(None, (it.review_reason for it in absorbed)), None)):
+                keeper = await flag_entry(self.actor, keeper.id, keeper.version, doubt)
+            self.ledger.written[keeper.id] = keeper
         self.ledger.relied_on.add(keeper.id)
 
     async def _rewrite(self, step: Rewrite) -> None:
@@ -137,7 +144,11 @@ class Applier:
             anchors = [each for each in entry.anchors if (each["path"], each["snippet"]) not in stale]
             anchors.append(Anchor(path=quote.path, snippet=quote.text, commit=quote.code.commit))
             changes = replace(changes, anchors=anchors[-ANCHORS_LIMIT:])
-        await self._revise(entry, changes, _reason(step, str(quote or "")), held)
+        reason = _reason(step, str(quote or ""))
+        if held:
+            await self._propose(entry, changes, reason, held)
+        else:
+            self.ledger.written[entry.id] = await correct(self.actor, entry, changes, reason)
 
     async def _archive(self, step: Step) -> None:
         entry = self._changeable(step.entry, policy.Intent.ARCHIVE)
@@ -179,12 +190,6 @@ class Applier:
         entry, quote = self._entry(step.entry), self._quote(step)
         if quote and entry.project_id and related(whole(entry), quote.text) and not find_secret(quote.text):
             await record_support(entry, quote.as_check())
-
-    async def _revise(self, entry: Entry, changes: Changes, reason: str, held: str | None) -> None:
-        if held:
-            await self._propose(entry, changes, reason, held)
-        else:
-            self.ledger.written[entry.id] = await update_entry(self.actor, entry.id, entry.version, changes, reason)
 
     async def _retire(
         self, entry: Entry, reason: str, held: str | None, what: AuditAction = AuditAction.ENTRY_ARCHIVED

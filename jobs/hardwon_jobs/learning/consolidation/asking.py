@@ -1,22 +1,20 @@
 """Puts entries before the model, with the code that bears on them, and fetches what more it asks to see."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from hardwon.accounts.actor import DREAM_STAGE
 from hardwon.core import sql
 from hardwon.entries.models import Entry
 from hardwon.examinations.models import AnchorState, Check
-from hardwon.examinations.queries import examination_of
+from hardwon.examinations.queries import examination_of, last_stated
 from hardwon.secrets import mask
+from hardwon_jobs.learning.blocks import block, fitting, rules_block
 from hardwon_jobs.learning.consolidation.agenda import Group
-from hardwon_jobs.learning.consolidation.fidelity import code_words, terms, whole
 from hardwon_jobs.learning.consolidation.plan import Look, Plan, PlanWithCode
 from hardwon_jobs.learning.consolidation.verifying import gone
 from hardwon_jobs.learning.digest import indented
-from hardwon_jobs.learning.extraction import surroundings
-from hardwon_jobs.learning.extraction.request import block, fitting, rule
+from hardwon_jobs.learning.fidelity import code_words, terms_of, whole
 from hardwon_jobs.learning.model import Model, estimate_tokens
 from hardwon_jobs.learning.prompts import prompt
 from hardwon_jobs.learning.repository import RepositoryError, Snapshot
@@ -40,6 +38,8 @@ class Batch:
     # Shown in part, so the model can't stand for all that they say.
     cut: set[str] = field(default_factory=set)
     checks: dict[str, list[Check]] = field(default_factory=dict)
+    # The rules and the entries, as every round's request begins.
+    opening: str = ""
     # Views of the code, the least needed first.
     sights: list[str] = field(default_factory=list)
 
@@ -50,13 +50,6 @@ class Asker:
     model: Model
     code: Snapshot | None
     disturbed: Mapping[str, list[Check]]
-    rules: Sequence[Entry]
-
-    @classmethod
-    async def open(
-        cls, session: Session, model: Model, code: Snapshot | None, disturbed: Mapping[str, list[Check]]
-    ) -> "Asker":
-        return cls(session, model, code, disturbed, await surroundings.rules(session.actor(DREAM_STAGE)))
 
     @property
     def _shape(self) -> type[Plan]:
@@ -92,10 +85,13 @@ class Asker:
                         used += size
                 batch.due.add(ids[0])
             del groups[0]
+        if not batch.entries:
+            return None
+        batch.opening = await self._opening(batch)
         batch.cut = {entry.id for entry in batch.entries.values() if self._body(entry) != entry.body}
         if self.code:
             await self._gather_code(batch, self.code)
-        return batch if batch.entries else None
+        return batch
 
     def can_afford(self, batch: Batch) -> bool:
         return self.model.remaining > estimate_tokens(self._instructions + self._request(batch)) + 1_500
@@ -111,18 +107,20 @@ class Asker:
         self.session.note(f"The model was still asking to see more code after {ROUNDS} requests, and was stopped.")
         return plan
 
-    def _request(self, batch: Batch) -> str:
+    async def _opening(self, batch: Batch) -> str:
+        stated = {entry.id: await last_stated(entry) for entry in batch.entries.values()}
         # Their order and not their dates, so that the same base gives the same request on any day.
-        by_age = sorted(batch.entries.values(), key=lambda entry: entry.seq)
+        by_age = sorted(stated, key=stated.__getitem__)
         lines = [
-            self._line(number, entry, by_age.index(entry) + 1, due=entry.id in batch.due)
+            self._line(number, entry, by_age.index(entry.id) + 1, due=entry.id in batch.due)
             for number, entry in batch.entries.items()
         ]
-        others = [each for each in self.rules if each not in batch.entries.values()]
-        relevant = surroundings.most_relevant(others, terms("".join(lines)))
-        start = block("rules", fitting(map(rule, relevant), RULES_TOKENS)) + block("entries", lines)
-        sights = fitting(dict.fromkeys(reversed(batch.sights)), self._room - estimate_tokens(start))
-        return start + block("code", reversed(sights))
+        others = [each for each in await self.session.rules() if each.written.id not in stated]
+        return rules_block(others, await terms_of(lines), RULES_TOKENS) + block("entries", lines)
+
+    def _request(self, batch: Batch) -> str:
+        sights = fitting(dict.fromkeys(reversed(batch.sights)), self._room - estimate_tokens(batch.opening))
+        return batch.opening + block("code", reversed(sights))
 
     def _body(self, entry: Entry) -> str:
         return entry.body.encode()[: 3 * min(BODY_TOKENS, self._entry_room // 3)].decode(errors="ignore")

@@ -1,6 +1,5 @@
 """When people keep archiving the same kind of AI entry, proposes the rule that would stop it."""
 
-import asyncio
 import json
 from collections import defaultdict
 from datetime import timedelta
@@ -21,8 +20,8 @@ from hardwon.passes.actions.undo import UNDONE
 from hardwon.proposals.actions import propose_entry
 from hardwon.proposals.models import Proposal, ProposalKind
 from hardwon.work.transcripts import shorten
-from hardwon_jobs.learning.consolidation.fidelity import terms
-from hardwon_jobs.learning.extraction import request, surroundings
+from hardwon_jobs.learning.blocks import block, fitting, rules_block
+from hardwon_jobs.learning.fidelity import terms
 from hardwon_jobs.learning.model import Model
 from hardwon_jobs.learning.prompts import prompt
 from hardwon_jobs.learning.session import Session
@@ -79,11 +78,8 @@ async def _ask(session: Session, model: Model, archived: list[Entry]) -> Habit:
         json.dumps({"n": number, "title": entry.title, "archived because": _why(entry)}, ensure_ascii=False) + "\n"
         for number, entry in enumerate(archived, 1)
     ]
-    rules = await asyncio.to_thread(
-        surroundings.most_relevant, await surroundings.rules(session.actor(DREAM_STAGE)), terms("".join(lines))
-    )
-    text = request.block("rules", request.fitting(map(request.rule, rules), room // 5))
-    return await model.ask(Habit, instructions, text + request.block("entries", request.fitting(lines, room * 4 // 5)))
+    rules = rules_block(await session.rules(), terms("".join(lines)), room // 5)
+    return await model.ask(Habit, instructions, rules + block("entries", fitting(lines, room * 4 // 5)))
 
 
 def _same_reason(archived: list[Entry]) -> Habit:

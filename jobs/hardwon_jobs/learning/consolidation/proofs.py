@@ -7,7 +7,7 @@ from hardwon.core.text import one_line
 from hardwon.examinations.models import AnchorState, Check
 from hardwon.work.transcripts import shorten
 from hardwon_jobs.learning.anchors import find_snippet
-from hardwon_jobs.learning.consolidation.fidelity import terms
+from hardwon_jobs.learning.fidelity import terms
 from hardwon_jobs.learning.repository import RepositoryError, Snapshot
 
 LONGEST_QUOTE = 1_000

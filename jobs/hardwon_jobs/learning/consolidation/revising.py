@@ -8,9 +8,9 @@ from hardwon.core.errors import invalid
 from hardwon.entries.anchors import ANCHORS_LIMIT
 from hardwon.entries.drafts import TRIGGERS_LIMIT, Changes
 from hardwon.entries.models import Entry
-from hardwon_jobs.learning.consolidation import fidelity
-from hardwon_jobs.learning.consolidation.fidelity import whole
+from hardwon_jobs.learning import fidelity
 from hardwon_jobs.learning.consolidation.plan import Merge, Rewrite
+from hardwon_jobs.learning.fidelity import whole
 
 T = TypeVar("T")
 

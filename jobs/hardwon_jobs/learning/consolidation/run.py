@@ -35,7 +35,7 @@ async def open_code(session: Session) -> Snapshot | None:
 async def consolidate(session: Session, code: Snapshot | None) -> None:
     disturbed = await verify_anchors(session, code) if code else {}
     if session.model:
-        await _examine(session, code, await Asker.open(session, session.model, code, disturbed))
+        await _examine(session, code, Asker(session, session.model, code, disturbed))
     await propose_rule(session)
 
 

@@ -8,14 +8,17 @@ from itertools import count
 from hardwon.accounts.actor import Actor
 from hardwon.core.errors import Refusal
 from hardwon.core.kinds import AuthorKind
-from hardwon.entries.models import Entry, Written
-from hardwon_jobs.learning.consolidation.fidelity import terms
+from hardwon.entries.models import Entry
+from hardwon_jobs.learning import surroundings
+from hardwon_jobs.learning.blocks import block, fitting, rejected_block, rules_block
 from hardwon_jobs.learning.digest import Excerpt, digest, in_parts, indented
-from hardwon_jobs.learning.extraction import request, surroundings
+from hardwon_jobs.learning.extraction import request
 from hardwon_jobs.learning.extraction.checks import checked
 from hardwon_jobs.learning.extraction.findings import Findings, Lesson, carried_over
 from hardwon_jobs.learning.extraction.material import Work
+from hardwon_jobs.learning.extraction.neighbours import neighbours
 from hardwon_jobs.learning.extraction.plan import Plan, Step
+from hardwon_jobs.learning.fidelity import terms_of
 from hardwon_jobs.learning.model import Model, ModelError, TokenCapReached, estimate_tokens
 from hardwon_jobs.learning.session import Session
 
@@ -37,7 +40,7 @@ async def ask(session: Session, model: Model, actor: Actor, work: Work) -> Findi
         raise ModelError(f"A window of {model.window:,} tokens is too small for a pass (HARDWON_MODEL_WINDOW).")
     reading = Reading(session, model, actor, work, aside=min(room // 3, _MOST_KNOWN + _RULES + _REJECTED))
     parts = await asyncio.to_thread(reading.split, undecided, min(room - reading.aside, _LARGEST_PART))
-    reading.rules, reading.turned_down = await surroundings.rules(actor), await surroundings.turned_down(actor)
+    reading.turned_down = await surroundings.turned_down(actor)
     for number, part in enumerate(parts, 1):
         place = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
         await session.report(f"Drawing out lessons{place}")
@@ -62,8 +65,7 @@ class Reading:
     work: Work
     # Tokens of each request that are set aside for what the base holds.
     aside: int
-    rules: Sequence[Written] = ()
-    turned_down: Sequence[Written] = ()
+    turned_down: Sequence[surroundings.Said] = ()
     drafts: dict[str, Lesson] = field(default_factory=dict)
     moves: dict[str, bool] = field(default_factory=dict)
     _numbers: "count[int]" = field(default_factory=lambda: count(1))
@@ -89,17 +91,14 @@ class Reading:
     async def read(self, part: Sequence[Excerpt | TaskEntry], place: str) -> None:
         excerpts = [each for each in part if isinstance(each, Excerpt)]
         entries = {each.entry.name: each.entry for each in part if isinstance(each, TaskEntry)}
-        words = terms("\n".join(each.text for each in excerpts))
-        rules = await asyncio.to_thread(surroundings.most_relevant, self.rules, words)
-        turned_down = await asyncio.to_thread(surroundings.most_relevant, self.turned_down, words)
-        prompt = request.block("rules", request.fitting(map(request.rule, rules), min(_RULES, self.aside // 4)))
-        against = request.fitting(map(request.rejected, turned_down), min(_REJECTED, self.aside // 8))
-        prompt += request.block("rejected", against)
+        words = await terms_of(each.text for each in excerpts)
+        prompt = rules_block(await self.session.rules(), words, min(_RULES, self.aside // 4))
+        prompt += rejected_block(self.turned_down, words, min(_REJECTED, self.aside // 8))
         known, updatable = await self._known(excerpts, self.aside - estimate_tokens(prompt))
         heading = f"{indented(self.work.heading[:200])}{place}\n"
-        prompt += request.block("known", known)
-        prompt += request.block("excerpts", [heading, *(each.shown for each in excerpts)])
-        prompt += request.block("task-entries", map(request.task_entry, entries.values()))
+        prompt += block("known", known)
+        prompt += block("excerpts", [heading, *(each.shown for each in excerpts)])
+        prompt += block("task-entries", map(request.task_entry, entries.values()))
 
         plan = await self.model.ask(Plan, request.instructions(task_entries=bool(entries), parts=bool(place)), prompt)
         for name in plan.withdraw:
@@ -111,13 +110,13 @@ class Reading:
     async def _known(self, excerpts: Sequence[Excerpt], room: int) -> tuple[list[str], dict[str, Entry]]:
         """The lines to show, and the entries among them that the model may rewrite, having read all of them."""
         latest_first = list(reversed(self.drafts.items()))
-        drafts = request.fitting((request.known(name, each.draft) for name, each in latest_first), room // 2)
+        drafts = fitting((request.known(name, each.draft) for name, each in latest_first), room // 2)
         room = min(room - estimate_tokens("".join(drafts)), max(_KNOWN, sum(each.tokens for each in excerpts) // 4))
         amended = {each.updates.id for each in self.drafts.values() if each.updates}
         shown, updatable = [], {}
-        for entry in await surroundings.neighbours(self.actor, excerpts):
+        for entry in await neighbours(self.actor, excerpts):
             whole, brief = request.known(entry.name, entry), request.known(entry.name, entry, whole=False)
-            if entry.id in amended or entry.name in updatable or not (fits := request.fitting([whole, brief], room)):
+            if entry.id in amended or entry.name in updatable or not (fits := fitting([whole, brief], room)):
                 continue
             shown.append(fits[0])
             room -= estimate_tokens(fits[0])

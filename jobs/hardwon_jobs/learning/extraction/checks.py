@@ -9,10 +9,10 @@ from hardwon.core.text import folded, one_line, storable
 from hardwon.entries.drafts import Draft
 from hardwon.entries.models import Anchor, Evidence
 from hardwon.settings import settings
-from hardwon_jobs.learning.consolidation.fidelity import terms
 from hardwon_jobs.learning.digest import Excerpt
 from hardwon_jobs.learning.extraction.findings import Lesson
 from hardwon_jobs.learning.extraction.plan import Step
+from hardwon_jobs.learning.fidelity import terms
 
 MOST_QUOTES = 8
 _MOST_TRIGGERS = 5

@@ -8,7 +8,7 @@ from hardwon.core.errors import ErrorCode, Refusal
 from hardwon.core.kinds import AuthorKind, EntryType, ProposalState, ScopeKind, Speaker
 from hardwon.core.text import REASON_LIMIT
 from hardwon.entries.actions.bulk import free_name
-from hardwon.entries.actions.change import flag_entry, move_entry, update_entry
+from hardwon.entries.actions.change import flag_entry, move_entry
 from hardwon.entries.actions.create import create_entry
 from hardwon.entries.drafts import Changes, Draft
 from hardwon.entries.models import Entry, Written
@@ -18,10 +18,10 @@ from hardwon.proposals.actions import propose_change, propose_entry
 from hardwon.retrieval.similar import near
 from hardwon.settings import settings
 from hardwon.work.transcripts import shorten
-from hardwon_jobs.learning.allowance import PAST_THE_CAP, allowance_left
-from hardwon_jobs.learning.consolidation.fidelity import Worded, lost_value, opposed, terms, whole
-from hardwon_jobs.learning.extraction import surroundings
+from hardwon_jobs.learning import surroundings
 from hardwon_jobs.learning.extraction.findings import Findings, Lesson, carried_over
+from hardwon_jobs.learning.fidelity import Worded, gist, lost_value, opposed, terms, whole
+from hardwon_jobs.learning.rewriting import PAST_THE_CAP, allowance_left, correct
 from hardwon_jobs.learning.session import Session
 
 _PROJECT = Target(ScopeKind.PROJECT)
@@ -40,12 +40,12 @@ class Writer:
         """Searches beforehand, since nothing slow may run inside the transaction."""
         if not findings.lessons and not task_entries:
             return
-        turned_down = [(each, terms(whole(each))) for each in await surroundings.turned_down(self.actor)]
-        self.waiting = list(await surroundings.proposed(self.actor, ProposalState.WAITING))
+        turned_down = await surroundings.turned_down(self.actor)
+        self.waiting = [each.written for each in await surroundings.proposed(self.actor, ProposalState.WAITING)]
         for draft in [*(lesson.draft for lesson in findings.lessons), *map(Draft.of, task_entries)]:
-            words = terms(whole(draft))
+            words = gist(draft)
             close = [each for each in await near(self.actor, draft) if not each.is_active]
-            self.against[whole(draft)] = [*close, *(each for each, other in turned_down if _alike(words, other))]
+            self.against[whole(draft)] = [*close, *(each.written for each in turned_down if _alike(words, each.words))]
 
     async def write(self, findings: Findings, task_entries: Sequence[Entry]) -> None:
         for entry in task_entries:
@@ -110,7 +110,7 @@ class Writer:
             doubt = PAST_THE_CAP
         if by_person or doubt:
             return await propose_change(self.actor, entry, changes, doubt or "A person said otherwise in later work.")
-        return await update_entry(self.actor, entry.id, entry.version, changes, "Later work amended it.")
+        return await correct(self.actor, entry, changes, "Later work amended it.")
 
     async def _add(self, draft: Draft, doubt: str | None) -> None:
         async def add() -> None:

@@ -1,15 +1,16 @@
-"""Checks, with no model, that a merge or a rewrite is faithful to what it replaces.
+"""Tells by words whether texts are about one thing, and whether a new one is faithful to those that it replaces.
 
 They catch the usual ways in which a model loses knowledge, and err towards keeping an entry. Values and scripts are
 checked in any language; negations, exceptions and reasons in those whose words are listed here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Protocol
 
 import regex
 
+from hardwon.core.background import give_way
 from hardwon.core.text import folded
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
@@ -56,11 +57,25 @@ def whole(entry: Worded) -> str:
 def terms(text: str) -> set[str]:
     """Word stems, the parts of identifiers, numbers, and pairs of characters in scripts without spaces."""
     found: set[str] = set()
-    for term in map(str.casefold, _TERM.findall(text)):
+    for term in map(str.casefold, set(_TERM.findall(text))):
         if _UNSPACED.match(term):
             found.update(term[at : at + 2] for at in range(max(1, len(term) - 1)))
         elif term.isdigit() or (len(term) > 2 and term not in _FILLER):
             found.add(term if term.isdigit() else term.removesuffix("s")[:5])
+    return found
+
+
+def gist(entry: Worded) -> set[str]:
+    """The terms of as much as tells an entry's subject."""
+    return terms(whole(entry)[:1_500])
+
+
+async def terms_of(texts: Iterable[str]) -> set[str]:
+    """Of much text, which would otherwise hold up the server's requests."""
+    found: set[str] = set()
+    for text in texts:
+        await give_way()
+        found |= terms(text)
     return found
 
 
