@@ -3,7 +3,8 @@
     python -m tests.benchmarks.tidying_quality [BASE...] [--model-url URL]
 
 Each base becomes a project, with a git repository if it has files, and gets one "Update now". Without --model-url, the
-HARDWON_MODEL variables name the model. Groups and their entries are listed oldest first. An entry's `fate` is one of:
+HARDWON_MODEL variables name the model. Groups and their entries are listed oldest first. `later` changes an entry's
+fields once all are written. Its `fate` is one of:
 
     stays       active, with its text and no mark (the default)
     merges      of the group's entries with this fate, exactly one is active, and it holds all of `keeps`
@@ -55,6 +56,10 @@ def build(team, base, folder):
     for turn in turns:
         label = next(labels[turn])
         label["entry"] = write(team, run, label)
+    for group in base["groups"]:
+        for label in group["entries"]:
+            if "later" in label:
+                label["entry"] = run.update(label["entry"], **label["later"])
     embedded(team.owner, 600)
 
 
