@@ -140,3 +140,27 @@ test("a long list draws only the rows in view, and the palette finds any of them
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { name: "Finding 217" })).toBeVisible();
 });
+
+test("Enter in the search box opens the best hit, and the dialog that archives it names it", async ({
+  page,
+  scene,
+}) => {
+  await scene.write("Invoices are rounded per line", { description: "Invoices are rounded per line" });
+  await scene.write("The newest entry");
+  await page.goto(scene.at("/entries"));
+  await expect(page.getByText("Invoices are rounded per line")).toHaveCount(1);
+  await page.keyboard.type("/invoices\n");
+  await expect(page.getByRole("heading", { name: "Invoices are rounded per line" })).toBeVisible();
+  await page.keyboard.press("d");
+  await expect(page.getByRole("dialog")).toHaveAccessibleName("Archive “Invoices are rounded per line”");
+});
+
+test("text that runs from right to left does so in lists too, and its code does not", async ({ page, scene }) => {
+  const title = "لا تعدّل ملفات migrations";
+  await scene.write(title, { body: "أضف ملفاً جديداً.\n\n```\nnpm ci;\n```\n\nAn English paragraph." });
+  await page.goto(scene.at("/entries"));
+  await expect(page.getByRole("link", { name: title })).toHaveCSS("direction", "rtl");
+  await page.getByRole("link", { name: title }).click();
+  for (const [text, direction] of Object.entries({ "أضف ملفاً": "rtl", "npm ci": "ltr", "An English": "ltr" }))
+    await expect(page.getByText(text)).toHaveCSS("direction", direction);
+});

@@ -1,8 +1,14 @@
 // The API explorer. The page fixture fails each of these on a policy violation, or a request to another host.
-import type { Page } from "@playwright/test";
+import type { Page, Route } from "@playwright/test";
 import { expect, expectAccessible, test } from "./support/test";
 
 const box = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
+
+async function open(page: Page) {
+  await page.goto("/explorer");
+  await box(page, "Operation").hover();
+  await expect(page.locator(".cm-editor")).toHaveCount(3);
+}
 
 async function typeOver(page: Page, name: string, text: string) {
   await box(page, name).press("ControlOrMeta+a");
@@ -10,7 +16,7 @@ async function typeOver(page: Page, name: string, text: string) {
 }
 
 test("it completes, checks and runs a query, and keeps it over a reload", async ({ page }) => {
-  await page.goto("/explorer");
+  await open(page);
   await expect(page.getByRole("region", { name: "Schema" })).toBeVisible();
   await box(page, "Operation").clear();
   // "g i" would open the inbox, if the keys left the editor.
@@ -30,7 +36,7 @@ test("it completes, checks and runs a query, and keeps it over a reload", async 
 });
 
 test("it runs the operation at the cursor with its variables, and follows a subscription", async ({ page, scene }) => {
-  await page.goto("/explorer");
+  await open(page);
   await typeOver(
     page,
     "Operation",
@@ -66,4 +72,17 @@ test("the schema can be searched and browsed", async ({ page }) => {
   await expect(docs).toContainText("Tokens sent to the model.");
   await docs.getByRole("button", { name: "Back" }).click();
   await expect(docs.getByRole("heading")).toHaveText("UsageSummary");
+});
+
+test("typing goes on at the cursor when the editor takes over from the plain box", async ({ page }) => {
+  const held: Route[] = [];
+  await page.route("/assets/Editor-*.js", (route) => void held.push(route));
+  await page.goto("/explorer");
+  await box(page, "Variables").fill("before after");
+  for (const _ of " after") await page.keyboard.press("ArrowLeft");
+  await expect.poll(() => held.length).toBe(1);
+  await held[0]?.fallback();
+  await expect(page.locator(".cm-editor")).toHaveCount(3);
+  await page.keyboard.type(" between");
+  await expect(box(page, "Variables")).toHaveText("before between after");
 });

@@ -12,12 +12,12 @@ test("notifications arrive live, and stay read for the one who read them", async
   await expect(page.getByRole("button", { name: "Mark all read" })).toBeDisabled();
   await page.waitForLoadState("networkidle");
   for (const number of [1, 2, 3]) {
-    await scene.end(await scene.task(`SHOP-${number}`, "Some work"));
+    await scene.end(await scene.task(`SHOP-${number}`, `Work ${number}`));
     await expect(item).toHaveText(`Notifications${number}`);
   }
   await expect(unread).toHaveCount(3);
 
-  await page.getByRole("link", { name: "After SHOP-2: Some work" }).last().click();
+  await page.getByRole("link", { name: "After “Work 2”" }).click();
   await expect(page.getByRole("article", { name: "Pass" })).toContainText("SHOP-2");
   await expect(item).toHaveText("Notifications2");
   await page.reload();

@@ -21,6 +21,7 @@ const SCREENS = [
   "the entry list with an entry open",
   "an entry",
   "the inbox with a proposal open",
+  "the explorer",
 ] as const;
 
 for (const screen of SCREENS)
@@ -35,10 +36,7 @@ for (const screen of SCREENS)
       "the entry list with an entry open": [scene.at(`/entries?open=${id}`), "History"],
       "an entry": [`/entries/${id}`, "History"],
       "the inbox with a proposal open": [`/inbox?project=${scene.project.key}`, "Proposed as"],
+      "the explorer": ["/explorer", "A project by its key"],
     };
     expect(await downloaded(page, ...visits[screen])).toBeLessThanOrEqual(300_000);
   });
-
-test("the explorer, with its code editor and the schema, is at most 500 kB", async ({ page }) => {
-  expect(await downloaded(page, "/explorer", "A project by its key")).toBeLessThanOrEqual(500_000);
-});

@@ -6,10 +6,14 @@ import type { Scene } from "./scene";
 type Screen = { name: string; address: string; shows: string; next?: (page: Page) => Promise<unknown> };
 
 export async function furnish(scene: Scene, answers: unknown[]): Promise<Screen[]> {
-  const task = await scene.task("SHOP-41", "Fix the flaky payment tests", {
-    branch: "fix/payment-tests",
-    text: "The payment tests fail about once in five runs. Find out why, and **don't** just retry them.",
-  });
+  const task = await scene.task(
+    "payments_service_pull_request_number_41_second_attempt_after_review",
+    "Fix the flaky payment tests",
+    {
+      branch: "fix/payment-tests",
+      text: "The payment tests fail about once in five runs. Find out why, and **don't** just retry them.",
+    },
+  );
   const run = await scene.run("develop", task);
   await scene.write("Never edit a migration that has shipped", {
     type: "RULE",

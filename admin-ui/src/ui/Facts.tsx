@@ -2,7 +2,7 @@
 import { createLink } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
-import classes from "./ui.module.css";
+import classes from "./facts.module.css";
 
 /** Leaves out the facts that have no value. */
 export function Facts({ facts, inline }: { facts: Record<string, ReactNode>; inline?: boolean }) {
@@ -27,11 +27,13 @@ export const Rows = ({ children }: { children: ReactNode }) => <div className={c
 export const Row = ({ children }: { children: ReactNode }) => <div className={classes.line}>{children}</div>;
 
 /** A row's title. A click anywhere on the row follows it, except on a control with `pos="relative"` after it. */
-export const RowLink = createLink((props: ComponentProps<"a">) => <a {...props} className={classes.rowLink} />);
+export const RowLink = createLink((props: ComponentProps<"a">) => (
+  <a dir="auto" {...props} className={classes.rowLink} />
+));
 
 /** The part of a row that gives way when space is short. */
 export const Clip = ({ children, muted }: { children: ReactNode; muted?: boolean }) => (
-  <span className={classes.clip} data-muted={muted}>
+  <span dir="auto" className={classes.clip} data-muted={muted}>
     {children}
   </span>
 );

@@ -50,17 +50,15 @@ export function FormDialog({ title, action, danger, unavailable, state, onSubmit
   );
 }
 
-type ReasonProps = Pick<Props, "action" | "state" | "onClose"> & { hint: string; onSubmit: (reason: string) => void };
+type ReasonProps = Pick<Props, "title" | "action" | "state" | "onClose"> & {
+  hint: string;
+  onSubmit: (reason: string) => void;
+};
 
 export function ReasonDialog({ hint, onSubmit, ...dialog }: ReasonProps) {
   const [reason, setReason] = useState("");
   return (
-    <FormDialog
-      {...dialog}
-      title={dialog.action}
-      unavailable={reason.trim() ? null : "Give a reason."}
-      onSubmit={() => onSubmit(reason)}
-    >
+    <FormDialog {...dialog} unavailable={reason.trim() ? null : "Give a reason."} onSubmit={() => onSubmit(reason)}>
       <TextInput
         data-autofocus
         label="Reason"

@@ -2,7 +2,7 @@
 // fetched, and links only lead to the web.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createElement, Fragment, isValidElement, type ReactNode, useMemo } from "react";
-import classes from "./ui.module.css";
+import classes from "./text.module.css";
 
 const DEEPEST = 24;
 const MOST_HIDDEN_LETTERS = 24;
@@ -16,7 +16,7 @@ function render(tokens: Token[] = [], depth = 0): ReactNode[] {
   return (tokens as MarkedToken[]).map((token): ReactNode => {
     if (depth > DEEPEST) return token.raw;
     const inner = (tag: string | typeof Fragment, children?: Token[], props?: object) =>
-      createElement(tag, props, ...render(children, depth + 1));
+      createElement(tag, depth ? props : { ...props, dir: "auto" }, ...render(children, depth + 1));
     const row = (tag: string, cells: Tokens.TableCell[]) =>
       createElement("tr", null, ...cells.map((cell) => inner(tag, cell.tokens, { style: { textAlign: cell.align } })));
     switch (token.type) {
@@ -93,5 +93,5 @@ function parse(text: string) {
 
 export function Markdown({ children }: { children: string }) {
   const content = useMemo(() => parse(children), [children]);
-  return createElement("div", { className: classes.prose, dir: "auto" }, ...content);
+  return createElement("div", { className: classes.prose }, ...content);
 }

@@ -1,7 +1,7 @@
 // The difference between two texts, word by word.
 import { diffArrays } from "diff";
 import { useMemo } from "react";
-import classes from "./ui.module.css";
+import classes from "./text.module.css";
 
 // Unlike splitting on spaces, this finds the words of Chinese and Japanese too.
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });

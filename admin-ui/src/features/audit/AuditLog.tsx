@@ -7,11 +7,14 @@ import { type AuditAction, type AuditEventFilter, AuditLogDocument } from "@/gra
 import { usePages } from "@/graphql/usePages";
 import { useSession } from "@/shell/session";
 import { Action } from "@/ui/Action";
-import { List, RowLink, useCursor } from "@/ui/List";
+import { RowLink } from "@/ui/Facts";
+import { List } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Split } from "@/ui/Split";
 import { Empty, Pending, Problem } from "@/ui/states";
 import { startOfDay, Time } from "@/ui/Time";
+import { useChangeSearch } from "@/ui/useChangeSearch";
+import { useCursor } from "@/ui/useCursor";
 import classes from "./audit.module.css";
 import { EventIcon, EventPane } from "./EventPane";
 import { FilterBar } from "./FilterBar";
@@ -22,7 +25,7 @@ export function AuditLog() {
   const { projects } = useSession();
   const search = useSearch({ from: "/_app/audit" });
   const navigate = useNavigate({ from: "/audit" });
-  const change = (changes: Filters) => navigate({ search: (old) => ({ ...old, ...changes }), replace: true });
+  const change = useChangeSearch<Filters>();
   const { open, ...filters } = search;
   const filter: AuditEventFilter = {
     // A key that is not among the viewer's projects matches nothing, rather than everything.

@@ -1,6 +1,6 @@
 // What the agent sees: the briefing for a chosen context, word for word, against the client's limit.
 import { Checkbox, Group, Progress, Text } from "@mantine/core";
-import { useNavigate, useSearch } from "@tanstack/react-router";
+import { useSearch } from "@tanstack/react-router";
 import { useQuery } from "urql";
 import { EntryLines } from "@/features/entries/parts";
 import { BriefingDocument, BriefingSizesDocument, TasksDocument } from "@/graphql/generated";
@@ -11,14 +11,14 @@ import { FilterMenu } from "@/ui/FilterMenu";
 import { plural } from "@/ui/format";
 import { Chips, Page, Section } from "@/ui/Page";
 import { Callout, Pending } from "@/ui/states";
+import { useChangeSearch } from "@/ui/useChangeSearch";
 import { CLIENTS } from "./choices";
 import { Recall } from "./Recall";
 
 export function Briefing() {
   const project = useProject();
   const search = useSearch({ from: "/_app/p/$project/briefing" });
-  const navigate = useNavigate();
-  const change = (changes: typeof search) => navigate({ to: ".", search: { ...search, ...changes }, replace: true });
+  const change = useChangeSearch<typeof search>();
   const spaces = useSpaces();
   const tasks = usePages(TasksDocument, { projectId: project.id, open: true }, (data) => data.tasks, { all: true });
   const chosen = spaces.filter(({ key }) => search.spaces?.split(",").includes(key));

@@ -2,16 +2,19 @@
 import { Badge, Button, Checkbox } from "@mantine/core";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { BookOpen, Plus, SearchX, Sparkles } from "lucide-react";
-import { Suspense, useState } from "react";
+import { Suspense, useEffect, useState } from "react";
 import type { EntryRowFragment } from "@/graphql/generated";
 import { useProject } from "@/shell/session";
 import { Action } from "@/ui/Action";
 import { useCommands } from "@/ui/commands";
-import { List, RowLink, useCursor } from "@/ui/List";
+import { RowLink } from "@/ui/Facts";
+import { List } from "@/ui/List";
 import { onDemand } from "@/ui/onDemand";
 import { Page } from "@/ui/Page";
 import { Split } from "@/ui/Split";
 import { Empty, Pending } from "@/ui/states";
+import { useChangeSearch } from "@/ui/useChangeSearch";
+import { useCursor } from "@/ui/useCursor";
 import { BulkBar } from "./BulkBar";
 import classes from "./entries.module.css";
 import { FilterBar } from "./FilterBar";
@@ -30,10 +33,10 @@ export function Entries({ feed }: { feed?: boolean }) {
   const navigate = useNavigate();
   const { open, ...inUrl } = readFilters(useSearch({ strict: false }));
   const filters: Filters = feed ? { ...inUrl, author: "AI" } : inUrl;
-  const change = (changes: Filters) => navigate({ to: ".", search: (old) => ({ ...old, ...changes }), replace: true });
+  const change = useChangeSearch<Filters>();
   const clear = Object.values(inUrl).some(Boolean) ? () => navigate({ to: ".", search: {} }) : undefined;
 
-  const { entries, count, error, outdated, loadMore, watch } = useEntries(filters);
+  const { entries, count, error, outdated, answers, loadMore, watch } = useEntries(filters);
   const rows = entries ?? NONE;
   const isAi = filters.author === "AI";
   // Only the whole feed counts as a visit, not a filtered part of it.
@@ -42,6 +45,13 @@ export function Entries({ feed }: { feed?: boolean }) {
   const fresh = isAi ? rows.filter(({ updatedAt }) => isNew(updatedAt)).length : 0;
 
   const current = useCursor(rows, open, (entry) => change({ open: entry?.id }));
+  // Enter in the search box opens the best hit, which may not have come yet.
+  const [entered, setEntered] = useState("");
+  useEffect(() => {
+    if (!entered || entered !== answers) return;
+    setEntered("");
+    change({ open: rows[0]?.id });
+  });
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   // Only rows that are in the list count, so that nothing hidden by a filter is ever acted on.
   const selected = ticked.size ? rows.filter(({ id }) => ticked.has(id)) : NONE;
@@ -87,7 +97,7 @@ export function Entries({ feed }: { feed?: boolean }) {
       title={feed ? "AI feed" : "Entries"}
       count={count}
       width="full"
-      toolbar={<FilterBar filters={filters} feed={feed} onChange={change} onClear={clear} />}
+      toolbar={<FilterBar filters={filters} feed={feed} onChange={change} onClear={clear} onEnter={setEntered} />}
       actions={
         <>
           {fresh > 0 && (

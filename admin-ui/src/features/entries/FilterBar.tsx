@@ -12,9 +12,15 @@ import { Chips } from "@/ui/Page";
 import { daysAgo } from "@/ui/Time";
 import type { Filters } from "./filters";
 
-type Props = { filters: Filters; feed?: boolean; onChange: (changes: Filters) => void; onClear?: () => void };
+type Props = {
+  filters: Filters;
+  feed?: boolean;
+  onChange: (changes: Filters) => void;
+  onClear?: () => void;
+  onEnter: (query: string) => void;
+};
 
-export function FilterBar({ filters, feed, onChange, onClear }: Props) {
+export function FilterBar({ filters, feed, onChange, onClear, onEnter }: Props) {
   const [{ data }, askStages] = useQuery({
     query: StagesDocument,
     variables: { projectId: useProject().id },
@@ -47,6 +53,7 @@ export function FilterBar({ filters, feed, onChange, onClear }: Props) {
           if (event.nativeEvent.isComposing || !["Escape", "Enter", "ArrowDown"].includes(event.key)) return;
           event.preventDefault();
           event.currentTarget.blur();
+          if (event.key === "Enter") onEnter(typed.trim());
         }}
       />
       <Chips>

@@ -29,6 +29,7 @@ export function EntriesDialog({ kind, entries: chosen, onClose, onDone }: Props)
   const [entries, setEntries] = useState(chosen);
   const [to, setTo] = useState<ScopeInput>();
   const what = entries.length === 1 ? "entry" : plural(entries.length, "entry", "entries");
+  const named = entries.length === 1 ? `“${entries[0]?.title}”` : what;
   // Held as they were when the dialog opened, so that nobody archives a version that they haven't seen.
   const bulk = useBulk(entries, (refused) => {
     const done = entries.length - refused.length;
@@ -41,7 +42,7 @@ export function EntriesDialog({ kind, entries: chosen, onClose, onDone }: Props)
   if (kind === "move")
     return (
       <FormDialog
-        title={`Move ${what}`}
+        title={`Move ${named}`}
         action={`Move ${what}`}
         unavailable={to ? null : "Choose a scope."}
         state={bulk}
@@ -53,6 +54,7 @@ export function EntriesDialog({ kind, entries: chosen, onClose, onDone }: Props)
     );
   return kind === "archive" ? (
     <ReasonDialog
+      title={`Archive ${named}`}
       action={`Archive ${what}`}
       hint="Agents stop seeing it, and get this reason if they try to write it again. You can restore it."
       state={bulk}
@@ -61,6 +63,7 @@ export function EntriesDialog({ kind, entries: chosen, onClose, onDone }: Props)
     />
   ) : (
     <ReasonDialog
+      title={`Mark ${named}`}
       action="Mark for review"
       hint="It goes to the inbox. Agents still get it, shown as doubted."
       state={bulk}

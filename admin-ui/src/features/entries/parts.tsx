@@ -48,11 +48,19 @@ export const TaskLink = ({ task }: { task: { id: string; key: string } }) => (
   </Link>
 );
 
-export function Flags({ entry }: { entry: EntryRowFragment }) {
+function Flags({ entry }: { entry: EntryRowFragment }) {
   return (
     <>
-      {entry.upfront && <Pin color="var(--muted)" role="img" aria-label="Upfront" />}
-      {entry.permanent && <Lock color="var(--muted)" role="img" aria-label="Permanent" />}
+      {entry.upfront && (
+        <span className={classes.flag} role="img" title="Upfront: agents get its whole text at the start">
+          <Pin />
+        </span>
+      )}
+      {entry.permanent && (
+        <span className={classes.flag} role="img" title="Permanent: no AI may touch it">
+          <Lock />
+        </span>
+      )}
       {entry.state === "ARCHIVED" ? <Badge>Archived</Badge> : entry.needsReview && <Badge color="yellow">Review</Badge>}
     </>
   );
@@ -63,7 +71,7 @@ export function EntryColumns({ entry }: { entry: EntryRowFragment }) {
   return (
     <>
       <Clip muted>
-        <span className={classes.description}>{entry.description}</span>
+        <span className={classes.description}>{entry.description !== entry.title && entry.description}</span>
       </Clip>
       <Flags entry={entry} />
       {entry.scope.kind !== "PROJECT" && (

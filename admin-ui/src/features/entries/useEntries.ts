@@ -25,7 +25,12 @@ export function useEntries({ q, author, stage, type, scope, flag, state, since }
   const [search] = useQuery({ query: EntrySearchDocument, variables: { query, filter }, pause: !query });
   const hits = useMemo(() => search.data?.entrySearch.map(({ entry }) => entry), [search.data]);
   if (query && (hits || search.error))
-    return { entries: search.error ? undefined : hits, error: search.error, outdated: true };
+    return {
+      entries: search.error ? undefined : hits,
+      error: search.error,
+      outdated: true,
+      answers: !search.fetching && search.operation?.variables.query,
+    };
   return {
     entries: pages.data && pages.nodes,
     count: pages.data?.entries.totalCount,

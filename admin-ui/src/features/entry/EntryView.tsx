@@ -50,7 +50,7 @@ export function EntryView({ entry, onEdit, onClose }: Props) {
           ),
           Flags: [entry.upfront && "Upfront", entry.permanent && "Permanent"].filter(Boolean).join(", "),
           Name: (
-            <Link to="/entries/$id" params={{ id: entry.id }}>
+            <Link dir="auto" to="/entries/$id" params={{ id: entry.id }}>
               {entry.name}
             </Link>
           ),

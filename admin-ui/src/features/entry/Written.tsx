@@ -43,7 +43,7 @@ export function Written({ written, facts, notices, children }: Props) {
           <header>
             <h2 dir="auto">{written.title}</h2>
             <Text c="dimmed" size="lg" dir="auto">
-              {written.description}
+              {written.description !== written.title && written.description}
             </Text>
           </header>
           <Markdown>{written.body}</Markdown>

@@ -1,117 +1,45 @@
-// A CodeMirror editor. It lives in a shadow root, where its styles are constructed sheets: in the document they would
-// be a style element, which the content security policy forbids.
-import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+// A box of code. CodeMirror weighs nearly as much as the rest of the admin, so it takes over on first use.
+import type { IntrospectionQuery } from "graphql";
+import { useRef } from "react";
+import { serverIsBack } from "@/graphql/live";
+import { createStore } from "@/ui/store";
 import classes from "./explorer.module.css";
 
-const colours = HighlightStyle.define([
-  { tag: tags.keyword, color: "var(--ai)" },
-  { tag: tags.propertyName, color: "var(--accent)" },
-  { tag: [tags.string, tags.variableName], color: "var(--good)" },
-  { tag: [tags.number, tags.bool, tags.null, tags.atom, tags.typeName, tags.attributeName], color: "var(--warn)" },
-  { tag: [tags.comment, tags.punctuation], color: "var(--muted)" },
-]);
-
-// CodeMirror draws its underlines as data: images, which the policy forbids too.
-const underline = (colour: string) => ({ backgroundImage: "none", textDecoration: `underline wavy var(--${colour})` });
-
-const theme = EditorView.theme({
-  "&": { height: "100%", fontSize: "var(--code-size)" },
-  "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--mantine-font-family-monospace)", lineHeight: "1.6" },
-  ".cm-content": { padding: "8px 0", caretColor: "var(--text)" },
-  ".cm-gutters": { paddingLeft: "10px", border: "none", background: "none", color: "var(--muted)" },
-  ".cm-placeholder": { color: "var(--muted)" },
-  "&.cm-focused .cm-matchingBracket": { background: "var(--active)" },
-  ".cm-lintRange-error": underline("bad"),
-  ".cm-lintRange-warning, .cm-lintRange-info, .cm-lintRange-hint": underline("warn"),
-  ".cm-tooltip": {
-    border: "1px solid var(--line-strong)",
-    borderRadius: "6px",
-    background: "var(--raised)",
-    boxShadow: "var(--mantine-shadow-md)",
-  },
-  ".cm-tooltip.cm-tooltip-autocomplete > ul": { padding: "3px", fontFamily: "var(--mantine-font-family-monospace)" },
-  ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "3px 8px", borderRadius: "4px" },
-  ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": { background: "var(--active)", color: "inherit" },
-  // With no room beside the list, a description would cover it.
-  ".cm-completionInfo-left-narrow, .cm-completionInfo-right-narrow": { display: "none" },
-  ".cm-completionDetail": { marginLeft: "14px", color: "var(--muted)", fontStyle: "normal" },
-  ".cm-completionMatchedText": { color: "var(--accent)", textDecoration: "none" },
-});
-
-// Left to type over a selection, Chrome would carry its colours over in a style attribute.
-const typeOver = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const text = event.inputType === "insertText" && event.data;
-    if (!text || view.state.selection.main.empty || view.state.readOnly) return false;
-    view.dispatch(view.state.replaceSelection(text), { userEvent: "input.type" });
-    return true;
-  },
-});
-
-const common = [
-  theme,
-  typeOver,
-  syntaxHighlighting(colours),
-  lineNumbers(),
-  EditorView.lineWrapping,
-  history(),
-  indentOnInput(),
-  bracketMatching(),
-  closeBrackets(),
-  autocompletion({ icons: false }),
-  keymap.of([
-    { key: "Tab", run: acceptCompletion },
-    ...closeBracketsKeymap,
-    // That one is the screen's, and runs the operation.
-    ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
-    ...historyKeymap,
-  ]),
-];
-
-type Props = {
+export type CodeProps = {
   label: string;
   value: string;
-  language: Extension;
+  /** Without it, the text is JSON. */
+  graphql?: { schema?: IntrospectionQuery; onShowType: (name: string) => void };
   hint?: string;
   /** Without it, the text can only be read. */
   onChange?: (text: string, cursor: number) => void;
 };
 
-export function Code({ label, value, language, hint = "", onChange }: Props) {
-  const host = useRef<HTMLDivElement>(null);
-  const view = useRef<EditorView>(null);
-  const [slot] = useState(() => new Compartment());
-  const changed = useEffectEvent(({ doc, selection }: EditorState) => onChange?.(doc.toString(), selection.main.head));
-  const create = useEffectEvent((root: ShadowRoot) => {
-    const extensions = [
-      common,
-      slot.of(language),
-      placeholder(hint),
-      EditorState.readOnly.of(!onChange),
-      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      EditorView.updateListener.of((update) => (update.docChanged || update.selectionSet) && changed(update.state)),
-    ];
-    return new EditorView({ root, parent: root, doc: value, extensions });
-  });
+const loaded = createStore<typeof import("./Editor") | undefined>(undefined);
 
-  useEffect(() => {
-    const element = host.current as HTMLDivElement;
-    view.current = create(element.shadowRoot ?? element.attachShadow({ mode: "open" }));
-    return () => view.current?.destroy();
-  }, []);
-  useEffect(() => view.current?.dispatch({ effects: slot.reconfigure(language) }), [slot, language]);
-  useEffect(() => {
-    const shown = view.current?.state.doc;
-    // While it has the focus, `value` is only an echo of what was typed, and may be a key behind.
-    if (shown && !(onChange && view.current?.hasFocus) && shown.toString() !== value)
-      view.current?.dispatch({ changes: { from: 0, to: shown.length, insert: value } });
-  }, [value, onChange]);
-  return <div ref={host} className={classes.code} />;
+export const loadEditor = () =>
+  serverIsBack()
+    .then(() => import("./Editor"))
+    // The plain boxes go on working.
+    .then(loaded.set, console.warn);
+
+export function Code(props: CodeProps) {
+  const { label, value, hint, onChange } = props;
+  const plain = useRef<HTMLTextAreaElement>(null);
+  const Editor = loaded.useValue()?.Editor;
+  if (Editor) return <Editor {...props} replaces={plain.current} />;
+  return (
+    <textarea
+      ref={plain}
+      className={classes.plain}
+      aria-label={label}
+      placeholder={hint}
+      spellCheck={false}
+      readOnly={!onChange}
+      value={value}
+      onFocus={loadEditor}
+      onPointerEnter={loadEditor}
+      onChange={({ target }) => onChange?.(target.value, target.selectionEnd)}
+    />
+  );
 }

@@ -1,30 +1,38 @@
 // The schema's own descriptions, to browse by type or to search.
 import { ActionIcon, TextInput } from "@mantine/core";
-import {
-  astFromValue,
-  type GraphQLArgument,
-  type GraphQLNamedType,
-  type GraphQLSchema,
-  type GraphQLType,
-  getNamedType,
-  isEnumType,
-  isIntrospectionType,
-  print,
-} from "graphql";
+import type { IntrospectionInputValue, IntrospectionSchema, IntrospectionType, IntrospectionTypeRef } from "graphql";
 import { ArrowLeft, Search } from "lucide-react";
-import { useState } from "react";
-import { Markdown } from "@/ui/Markdown";
+import { createElement, useState } from "react";
 import classes from "./explorer.module.css";
 
 const MOST_MATCHES = 80;
 
-type Member = { name: string; description?: string | null; type?: GraphQLType; args?: readonly GraphQLArgument[] };
+type Member = {
+  name: string;
+  description?: string | null;
+  type?: IntrospectionTypeRef;
+  args?: readonly IntrospectionInputValue[];
+};
 
-const membersOf = (type: GraphQLNamedType): readonly Member[] =>
-  isEnumType(type) ? type.getValues() : "getFields" in type ? Object.values(type.getFields()) : [];
+function membersOf(type: IntrospectionType): readonly Member[] {
+  if (type.kind === "ENUM") return type.enumValues;
+  if (type.kind === "INPUT_OBJECT") return type.inputFields;
+  return type.kind === "OBJECT" || type.kind === "INTERFACE" ? type.fields : [];
+}
+
+function spelled(type: IntrospectionTypeRef): string {
+  if (type.kind === "NON_NULL") return `${spelled(type.ofType)}!`;
+  return type.kind === "LIST" ? `[${spelled(type.ofType)}]` : type.name;
+}
+
+/** The schema's descriptions use no Markdown but backticks. */
+const Description = ({ text }: { text?: string | null }) =>
+  text && (
+    <p>{text.split("`").map((part, index) => (index % 2 ? createElement("code", { key: index }, part) : part))}</p>
+  );
 
 /** Matches by name come before those by description, and the root types' before the others'. */
-function find(types: GraphQLNamedType[], text: string) {
+function find(types: IntrospectionType[], text: string) {
   const all = types.flatMap((type) => [
     { owner: undefined, member: { name: "type", description: type.description, type } as Member, name: type.name },
     ...membersOf(type).map((member) => ({ owner: type.name, member, name: member.name })),
@@ -33,27 +41,21 @@ function find(types: GraphQLNamedType[], text: string) {
   return [...new Set([...all.filter(({ name }) => has(name)), ...all.filter(({ member }) => has(member.description))])];
 }
 
-type Props = { schema: GraphQLSchema; trail: string[]; onTrail: (trail: string[]) => void };
+type Props = { schema: IntrospectionSchema; trail: string[]; onTrail: (trail: string[]) => void };
 
 export function Docs({ schema, trail, onTrail }: Props) {
   const [typed, setTyped] = useState("");
-  const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()].filter(
-    (type) => !!type,
-  );
-  const types = [...new Set([...roots, ...Object.values(schema.getTypeMap())])];
-  const shown = schema.getType(trail.at(-1) ?? "");
+  const named = (name?: string) => schema.types.filter((type) => type.name === name);
+  const roots = [schema.queryType, schema.mutationType, schema.subscriptionType].flatMap((root) => named(root?.name));
+  const types = [...new Set([...roots, ...schema.types])].filter(({ name }) => !name.startsWith("__"));
+  const [shown] = named(trail.at(-1));
   const text = typed.trim();
-  const matches = text
-    ? find(
-        types.filter((type) => !isIntrospectionType(type)),
-        text,
-      )
-    : [];
+  const matches = text ? find(types, text) : [];
   function go(to: string[]) {
     setTyped("");
     onTrail(to);
   }
-  const open = (type: GraphQLType) => go([...trail, getNamedType(type).name]);
+  const open = (type: IntrospectionTypeRef) => go([...trail, spelled(type).replace(/\W/g, "")]);
 
   return (
     <section aria-label="Schema" className={classes.docs}>
@@ -86,7 +88,7 @@ export function Docs({ schema, trail, onTrail }: Props) {
         ) : shown ? (
           <>
             <h2>{shown.name}</h2>
-            {shown.description && <Markdown>{shown.description}</Markdown>}
+            <Description text={shown.description} />
             {membersOf(shown).map((member) => (
               <Definition key={member.name} member={member} onOpen={open} />
             ))}
@@ -106,17 +108,12 @@ export function Docs({ schema, trail, onTrail }: Props) {
   );
 }
 
-function defaultOf({ defaultValue, type }: GraphQLArgument) {
-  const value = defaultValue != null && astFromValue(defaultValue, type);
-  return value && ` = ${print(value)}`;
-}
-
-type DefinitionProps = { owner?: string; member: Member; onOpen: (type: GraphQLType) => void };
+type DefinitionProps = { owner?: string; member: Member; onOpen: (type: IntrospectionTypeRef) => void };
 
 function Definition({ owner, member: { name, description, type, args = [] }, onOpen }: DefinitionProps) {
-  const link = (type: GraphQLType) => (
+  const link = (type: IntrospectionTypeRef) => (
     <button type="button" onClick={() => onOpen(type)}>
-      {String(type)}
+      {spelled(type)}
     </button>
   );
   return (
@@ -128,13 +125,13 @@ function Definition({ owner, member: { name, description, type, args = [] }, onO
         {args.map((argument) => (
           <span key={argument.name}>
             {argument.name}: {link(argument.type)}
-            {defaultOf(argument)}
+            {argument.defaultValue && argument.defaultValue !== "null" && ` = ${argument.defaultValue}`}
           </span>
         ))}
         {args.length > 0 && ")"}
         {type && <>: {link(type)}</>}
       </code>
-      {description && <Markdown>{description}</Markdown>}
+      <Description text={description} />
     </div>
   );
 }

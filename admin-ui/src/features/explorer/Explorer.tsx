@@ -1,9 +1,7 @@
 // Tries the API as the signed-in person, with the schema's completion, checks and descriptions.
-import { json } from "@codemirror/lang-json";
 import { Button, Menu } from "@mantine/core";
 import { useSessionStorage } from "@mantine/hooks";
-import { graphql } from "cm6-graphql";
-import { buildClientSchema, getIntrospectionQuery, type IntrospectionQuery } from "graphql";
+import { getIntrospectionQuery, type IntrospectionQuery } from "graphql";
 import { ChevronDown, Play, Square } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useQuery } from "urql";
@@ -11,21 +9,20 @@ import { useSession } from "@/shell/session";
 import { Action } from "@/ui/Action";
 import { Page } from "@/ui/Page";
 import { Pending, Problem } from "@/ui/states";
-import { Code } from "./Code";
+import { Code, loadEditor } from "./Code";
 import { Docs } from "./Docs";
 import { examples, FIRST } from "./examples";
 import classes from "./explorer.module.css";
 import { operationAt, useRun } from "./useRun";
 
 const INTROSPECTION = getIntrospectionQuery();
-const JSON_LANGUAGE = json();
 
 /** Asked once, since a schema doesn't go stale as data does. */
 function useSchema() {
   const [known, setKnown] = useState<IntrospectionQuery>();
   const [{ data, error }] = useQuery<IntrospectionQuery>({ query: INTROSPECTION, pause: !!known });
   if (data && !known) setKnown(data);
-  return { schema: useMemo(() => known && buildClientSchema(known), [known]), error };
+  return { schema: known, error };
 }
 
 export function Explorer() {
@@ -38,12 +35,13 @@ export function Explorer() {
   });
   const [cursor, setCursor] = useState(0);
   const [trail, setTrail] = useState<string[]>([]);
-  const language = useMemo(
-    () => graphql(schema, { onShowInDocs: (_field, _type, owner) => owner && setTrail([owner]) }),
-    [schema],
-  );
+  const graphql = useMemo(() => ({ schema, onShowType: (name: string) => setTrail([name]) }), [schema]);
   const operation = useMemo(() => operationAt(draft.query, cursor), [draft.query, cursor]);
   const { text, status, problem, running, run, stop } = useRun();
+  function start() {
+    loadEditor();
+    run(draft.query, draft.variables, operation);
+  }
 
   const actions = (
     <>
@@ -59,12 +57,7 @@ export function Explorer() {
           ))}
         </Menu.Dropdown>
       </Menu>
-      <Action
-        primary
-        icon={running ? Square : Play}
-        keys="mod+enter"
-        onClick={running ? stop : () => run(draft.query, draft.variables, operation)}
-      >
+      <Action primary icon={running ? Square : Play} keys="mod+enter" onClick={running ? stop : start}>
         {running ? "Stop" : `Run ${operation?.kind ?? "query"}`}
       </Action>
     </>
@@ -79,7 +72,7 @@ export function Explorer() {
           <Code
             label="Operation"
             value={draft.query}
-            language={language}
+            graphql={graphql}
             onChange={(query, cursor) => {
               setDraft((old) => ({ ...old, query }));
               setCursor(cursor);
@@ -91,7 +84,6 @@ export function Explorer() {
           <Code
             label="Variables"
             value={draft.variables}
-            language={JSON_LANGUAGE}
             hint="{}"
             onChange={(variables) => setDraft((old) => ({ ...old, variables }))}
           />
@@ -101,10 +93,10 @@ export function Explorer() {
             Response <span role="status">{status}</span>
           </h2>
           {problem && <Problem errors={[{ message: problem }]} />}
-          <Code label="Response" value={text} language={JSON_LANGUAGE} hint="The answer appears here." />
+          <Code label="Response" value={text} hint="The answer appears here." />
         </section>
         {schema ? (
-          <Docs schema={schema} trail={trail} onTrail={setTrail} />
+          <Docs schema={schema.__schema} trail={trail} onTrail={setTrail} />
         ) : (
           <section className={classes.docs}>
             <Pending error={error} />

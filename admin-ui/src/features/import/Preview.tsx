@@ -4,9 +4,10 @@ import { SearchX } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { ImportOutcome } from "@/graphql/generated";
 import { label } from "@/ui/format";
-import { List, useCursor } from "@/ui/List";
+import { List } from "@/ui/List";
 import { Markdown } from "@/ui/Markdown";
 import { Callout, Empty } from "@/ui/states";
+import { useCursor } from "@/ui/useCursor";
 import classes from "./import.module.css";
 import type { Row } from "./requests";
 

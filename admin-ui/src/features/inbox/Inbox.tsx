@@ -7,13 +7,15 @@ import { useEffect } from "react";
 import { scopeName, TypeIcon } from "@/features/entries/parts";
 import EntryPane from "@/features/entry/EntryPane";
 import { useFollowProject, useSession } from "@/shell/session";
-import { Clip, Muted } from "@/ui/Facts";
+import { Clip, Muted, RowLink } from "@/ui/Facts";
 import { FilterMenu } from "@/ui/FilterMenu";
-import { List, RowLink, useCursor } from "@/ui/List";
+import { List } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Pane, Split } from "@/ui/Split";
 import { Empty, Pending } from "@/ui/states";
 import { Time } from "@/ui/Time";
+import { useChangeSearch } from "@/ui/useChangeSearch";
+import { useCursor } from "@/ui/useCursor";
 import classes from "./inbox.module.css";
 import { ProposalPane } from "./ProposalPane";
 import { useInbox } from "./useInbox";
@@ -22,7 +24,7 @@ export function Inbox() {
   const { projects } = useSession();
   const search = useSearch({ from: "/_app/inbox" });
   const navigate = useNavigate({ from: "/inbox" });
-  const change = (changes: typeof search) => navigate({ search: (old) => ({ ...old, ...changes }), replace: true });
+  const change = useChangeSearch<typeof search>();
   useFollowProject(search.project);
   const declined = search.tab === "declined";
   const { items, count, ready, error, loadMore, watch } = useInbox(

@@ -97,6 +97,7 @@ export function ProposalPane({ proposal, onClose }: { proposal: ProposalPartsFra
       </Written>
       {mode === "reason" && (
         <ReasonDialog
+          title={`Dismiss “${proposal.title}”`}
           action="Dismiss proposal"
           hint="An agent that proposes it again is given this reason."
           state={dismiss}

@@ -15,13 +15,14 @@ import {
 import { useAction } from "@/graphql/useAction";
 import { usePages } from "@/graphql/usePages";
 import { Action } from "@/ui/Action";
-import { Clip, Muted } from "@/ui/Facts";
+import { Clip, Muted, RowLink } from "@/ui/Facts";
 import { harvest, label } from "@/ui/format";
-import { List, RowLink, useCursor } from "@/ui/List";
+import { List } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Pane, Split } from "@/ui/Split";
 import { Empty, NotFound, Pending, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
+import { useCursor } from "@/ui/useCursor";
 import classes from "./notifications.module.css";
 import { useUnreadCount } from "./useUnreadCount";
 

@@ -48,11 +48,12 @@ export function PassCard({ pass }: { pass: PassCardFragment }) {
     })),
   ];
   const live = isLive(pass);
+  const listed = !live && (boundaries.length > 1 || boundaries.some(({ canRetry }) => canRetry));
   const tasks = boundaries.flatMap(({ id, task }) => (task ? [<TaskLink key={id} task={task} />] : []));
   return (
     <article aria-label="Pass" className={classes.card}>
       <header>
-        <PassBadge state={pass.state} />
+        <PassBadge pass={pass} />
         <Link to="/passes/$id" params={{ id: pass.id }}>
           {passName(pass)}
         </Link>
@@ -81,7 +82,7 @@ export function PassCard({ pass }: { pass: PassCardFragment }) {
           onSubmit={async () => (await undo.run({ id: pass.id })).ok && setUndoing(false)}
         >
           Each entry goes back to how it was, as a new version, and those that the pass created are archived. An entry
-          that has changed since is left alone.
+          that has changed since is left alone, and proposals stay in the inbox.
         </FormDialog>
       )}
       <Problem errors={cancel.errors} />
@@ -99,7 +100,7 @@ export function PassCard({ pass }: { pass: PassCardFragment }) {
         inline
         facts={{
           Started: <Time at={pass.createdAt} exact />,
-          Task: tasks.length > 0 && <Group gap={6}>{tasks}</Group>,
+          Task: !listed && tasks.length > 0 && <Group gap={6}>{tasks}</Group>,
           Duration: duration(cost.seconds),
           Model: pass.model ?? (!live && "None used"),
           Tokens: pass.model && `${cost.inputTokens.toLocaleString()} in, ${cost.outputTokens.toLocaleString()} out`,
@@ -112,7 +113,7 @@ export function PassCard({ pass }: { pass: PassCardFragment }) {
         </Callout>
       )}
       {undoneAt && (
-        <Callout title="Undone">
+        <Callout>
           Its changes were taken back <Time at={undoneAt} />
           {skipped.size ? `, except in ${plural(skipped.size, "entry", "entries")}: see the notes.` : "."}
         </Callout>
@@ -154,7 +155,7 @@ export function PassCard({ pass }: { pass: PassCardFragment }) {
           </ul>
         </Part>
       )}
-      {!live && (boundaries.length > 1 || boundaries.some(({ canRetry }) => canRetry)) && (
+      {listed && (
         <Part title="What it took up">
           <Boundaries boundaries={boundaries} project={project} />
         </Part>

@@ -7,12 +7,13 @@ import { PassDocument, PassesDocument } from "@/graphql/generated";
 import { usePages } from "@/graphql/usePages";
 import { usePoll } from "@/graphql/usePoll";
 import { useFollowProject, useProject } from "@/shell/session";
-import { Clip, Muted } from "@/ui/Facts";
+import { Clip, Muted, RowLink } from "@/ui/Facts";
 import { duration, harvest, plural } from "@/ui/format";
-import { List, RowLink, useCursor } from "@/ui/List";
+import { List } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Empty, NotFound, Pending, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
+import { useCursor } from "@/ui/useCursor";
 import { useUpdateNow } from "./controls";
 import { PassCard } from "./PassCard";
 import { isLive, NO_PASS_YET, PassBadge, passName } from "./parts";
@@ -45,12 +46,12 @@ export function Passes() {
           {(pass) => (
             <>
               <Muted width={82}>
-                <PassBadge state={pass.state} />
+                <PassBadge pass={pass} />
               </Muted>
               <RowLink to="/passes/$id" params={{ id: pass.id }}>
                 {passName(pass)}
               </RowLink>
-              <Clip muted>{pass.undoneAt ? "Undone" : pass.error}</Clip>
+              <Clip muted>{pass.error}</Clip>
               <Muted wideOnly width={80}>
                 {harvest(pass)}
               </Muted>

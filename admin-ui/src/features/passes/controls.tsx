@@ -3,6 +3,7 @@ import { Group } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import { Eye, RefreshCw, RotateCcw } from "lucide-react";
 import { useQuery } from "urql";
+import { TaskLink } from "@/features/entries/parts";
 import {
   type BoundaryPartsFragment,
   BoundaryRetryDocument,
@@ -73,6 +74,11 @@ export function Boundaries({ boundaries, project }: Props) {
         {boundaries.map((boundary) => (
           <Row key={boundary.id}>
             <Clip>{boundaryName(boundary)}</Clip>
+            {boundary.task && (
+              <Muted>
+                <TaskLink task={boundary.task} />
+              </Muted>
+            )}
             {boundary.failures > 0 && boundary.state !== "DONE" && (
               <Muted>{plural(boundary.failures, "failure")}</Muted>
             )}

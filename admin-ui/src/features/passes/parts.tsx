@@ -16,7 +16,8 @@ export const NO_PASS_YET = "A pass runs when a task ends. It adds the lessons of
 
 export const isLive = (pass?: { state: PassState } | null) => pass?.state === "QUEUED" || pass?.state === "RUNNING";
 
-export function PassBadge({ state }: { state: PassState }) {
+export function PassBadge({ pass: { state, undoneAt } }: { pass: PassRowFragment }) {
+  if (undoneAt) return <Badge>Undone</Badge>;
   return (
     <Badge color={COLOURS[state]} leftSection={isLive({ state }) && <Loader size={9} color="currentcolor" />}>
       {label(state)}
@@ -25,7 +26,7 @@ export function PassBadge({ state }: { state: PassState }) {
 }
 
 export function boundaryName({ kind, task, followUp }: BoundaryPartsFragment) {
-  if (kind === "TASK_ENDED") return `${followUp ? "Late material for" : "After"} ${task?.key}: ${task?.title}`;
+  if (kind === "TASK_ENDED") return `${followUp ? "Late material for" : "After"} “${task?.title || task?.key}”`;
   return kind === "MANUAL" ? "Started by hand" : "After the audits";
 }
 

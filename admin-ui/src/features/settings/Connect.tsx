@@ -13,7 +13,7 @@ import { Action } from "@/ui/Action";
 import { Fold, Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 import { Callout, Empty, Problem } from "@/ui/states";
-import { Copyable } from "./parts";
+import { Copyable } from "./Copyable";
 import classes from "./settings.module.css";
 
 const CLIENTS = {
@@ -111,6 +111,15 @@ export function Connect() {
         <Fold summary="If your machine has no hardwon command">
           <Text mb="xs">Install it from a clone of Hardwon's repository:</Text>
           <Copyable what="installation command">uv tool install .</Copyable>
+        </Fold>
+        <Fold summary="To have passes learn from its sessions">
+          <Text>
+            An owner turns on Capture in{" "}
+            <Link to="/settings/projects/$key" params={{ key: project }}>
+              the project's settings
+            </Link>
+            . Without it no transcript leaves your machine, and only what the agent proposes comes in.
+          </Text>
         </Fold>
         <Fold summary="For an agent that works unattended">
           <Text mb="xs">

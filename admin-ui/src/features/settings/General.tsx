@@ -9,7 +9,8 @@ import { useAction } from "@/graphql/useAction";
 import { Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 import { Pending, Problem } from "@/ui/states";
-import { OwnerNote, SavedField, SwitchRow, useOwnerOnly } from "./parts";
+import { SavedField } from "./fields";
+import { OwnerNote, SwitchRow, useOwnerOnly } from "./parts";
 
 export function General() {
   const ownerOnly = useOwnerOnly();

@@ -22,7 +22,9 @@ import { plural } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Pending, Problem } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { Choice, Named, RoleSelect, Setting, ShownOnce, useOwnerOnly } from "./parts";
+import { ShownOnce } from "./Copyable";
+import { Choice, RoleSelect } from "./fields";
+import { Named, Setting, useOwnerOnly } from "./parts";
 
 type Member = SettingsMembersQuery["members"]["nodes"][number];
 type OnLink = (link: MemberLinkFragment) => void;

@@ -15,7 +15,9 @@ import { Rows } from "@/ui/Facts";
 import { plural } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Callout, Pending, Problem } from "@/ui/states";
-import { Copyable, Named, type Probe, ProbeResult, SavedField, Setting, useOwnerOnly } from "./parts";
+import { Copyable } from "./Copyable";
+import { SavedField } from "./fields";
+import { Named, type Probe, ProbeResult, Setting, useOwnerOnly } from "./parts";
 
 export function Model() {
   const isOwner = !useOwnerOnly();

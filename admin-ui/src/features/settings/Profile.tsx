@@ -13,7 +13,8 @@ import { Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 import { Problem } from "@/ui/states";
 import { toast } from "@/ui/toast";
-import { Named, SavedField, Setting } from "./parts";
+import { SavedField } from "./fields";
+import { Named, Setting } from "./parts";
 
 export function Profile() {
   const { person } = useSession().viewer;

@@ -14,8 +14,9 @@ import { usePages } from "@/graphql/usePages";
 import { Rows } from "@/ui/Facts";
 import { Section } from "@/ui/Page";
 import { NotFound, Pending, Problem } from "@/ui/states";
+import { RoleSelect, SavedField } from "./fields";
 import { useMembers } from "./Members";
-import { Named, OwnerNote, RoleSelect, SavedField, Setting, SwitchRow, useOwnerOnly } from "./parts";
+import { Named, OwnerNote, Setting, SwitchRow, useOwnerOnly } from "./parts";
 import { Repository } from "./Repository";
 
 export type Project = NonNullable<SettingsProjectQuery["project"]>;

@@ -11,7 +11,8 @@ import { Rows } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
 import { Section } from "@/ui/Page";
 import { Empty, Pending } from "@/ui/states";
-import { Named, useNameAndKey, useOwnerOnly } from "./parts";
+import { useNameAndKey } from "./fields";
+import { Named, useOwnerOnly } from "./parts";
 import classes from "./settings.module.css";
 
 export function Projects() {

@@ -15,7 +15,8 @@ import { Rows } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
 import { Section } from "@/ui/Page";
 import { Empty, Pending } from "@/ui/states";
-import { Named, Setting, useNameAndKey, useOwnerOnly } from "./parts";
+import { useNameAndKey } from "./fields";
+import { Named, Setting, useOwnerOnly } from "./parts";
 
 type Space = SettingsSpacesQuery["spaces"]["nodes"][number];
 

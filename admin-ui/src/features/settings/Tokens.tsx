@@ -19,7 +19,9 @@ import { label } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { Empty, Pending } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { Choice, Named, Setting, ShownOnce, useOwnerOnly } from "./parts";
+import { ShownOnce } from "./Copyable";
+import { Choice } from "./fields";
+import { Named, Setting, useOwnerOnly } from "./parts";
 
 const KINDS: Record<TokenKind, string> = {
   PERSONAL: "For your own scripts. It does all that you can, so never give it to an agent.",

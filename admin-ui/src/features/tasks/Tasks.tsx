@@ -5,12 +5,13 @@ import { ListChecks, SearchX } from "lucide-react";
 import { TasksDocument } from "@/graphql/generated";
 import { usePages } from "@/graphql/usePages";
 import { useProject } from "@/shell/session";
-import { Clip, Muted } from "@/ui/Facts";
+import { Clip, Muted, RowLink } from "@/ui/Facts";
 import { FilterMenu } from "@/ui/FilterMenu";
-import { List, RowLink, useCursor } from "@/ui/List";
+import { List } from "@/ui/List";
 import { Page } from "@/ui/Page";
 import { Empty, Pending } from "@/ui/states";
 import { Time } from "@/ui/Time";
+import { useCursor } from "@/ui/useCursor";
 import { Outcome } from "./Outcome";
 
 export function Tasks() {

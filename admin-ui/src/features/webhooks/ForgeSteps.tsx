@@ -1,5 +1,5 @@
 // What to enter in the forge, in the forge's own words.
-import { Copyable } from "@/features/settings/parts";
+import { Copyable } from "@/features/settings/Copyable";
 import type { Forge } from "@/graphql/generated";
 import { Callout } from "@/ui/states";
 import classes from "./webhooks.module.css";

@@ -3,7 +3,7 @@ import { Group, NativeSelect } from "@mantine/core";
 import { GitPullRequest } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "urql";
-import { SavedField } from "@/features/settings/parts";
+import { SavedField } from "@/features/settings/fields";
 import {
   type Forge,
   ForgeHookDocument,

@@ -3,7 +3,7 @@ import { NativeSelect, Radio, Stack, TextInput } from "@mantine/core";
 import { Plus, Webhook } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "urql";
-import { ShownOnce } from "@/features/settings/parts";
+import { ShownOnce } from "@/features/settings/Copyable";
 import { refresh } from "@/graphql/client";
 import { CreateWebhookDocument, type WebhookFormat, WebhooksDocument } from "@/graphql/generated";
 import { useAction } from "@/graphql/useAction";
