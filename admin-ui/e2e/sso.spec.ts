@@ -32,7 +32,18 @@ const test = base.extend({
         cookies: { keys: [SECRET] },
         ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
         pkce: { required: () => true },
-        findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, name: `Subject ${sub}`, ...people[sub] }) }),
+        conformIdTokenClaims: false,
+        findAccount: (_, sub) => ({
+          accountId: sub,
+          // An ID token may hold the address and leave its verification to the user info.
+          claims: (use) =>
+            use === "id_token" ? { sub, email: people[sub]?.email } : { sub, name: `Subject ${sub}`, ...people[sub] },
+        }),
+      });
+      provider.use(async (context, next) => {
+        await next();
+        const answer = context.body as { sub?: string } | undefined;
+        if (answer?.sub === "mixed-up") answer.sub = "someone-else";
       });
       listener.on("request", provider.callback());
       await use(server);
@@ -98,6 +109,11 @@ test("an unverified address, another domain and a cancelled trip get nobody in",
   await page.getByRole("button", { name: "Continue with Acme ID" }).click();
   await page.getByRole("link", { name: "Cancel" }).click();
   await expect(page.getByRole("alert")).toContainText("cancelled");
+});
+
+test("what the provider says of another subject is not believed", async ({ page }) => {
+  await arrive(page, "/", "mixed-up", "mixed@acme.example");
+  await expect(page.getByRole("alert")).toContainText("Single sign-on failed");
 });
 
 test("a trip ends only in the browser that began it", async ({ page }) => {

@@ -52,8 +52,10 @@ async def finish(begun: Mapping[str, str], code: str) -> Identity:
         )
         claims = await _client().parse_id_token(token, begun["nonce"])
         about = claims
-        if "email" not in claims and "userinfo_endpoint" in _client().server_metadata:
-            about = await _client().userinfo(token=token)
+        # Some providers put the address in the ID token, and say only in the user info that it is verified.
+        if not {"email", "email_verified"} <= claims.keys() and "userinfo_endpoint" in _client().server_metadata:
+            # Given the ID token's claims, authlib checks that the answer is about the same subject.
+            about = await _client().userinfo(token={**token, "userinfo": claims})
         # Amazon Cognito sends the flag as text.
         is_verified = about.get("email_verified") in (True, "true")
         email = about["email"].lower() if is_verified and about.get("email") else None
