@@ -11,6 +11,7 @@ import { explain } from "@/graphql/client";
 import { PaletteSearchDocument } from "@/graphql/generated";
 import { type Command, currentCommands, runCommand } from "@/ui/commands";
 import { Keys } from "@/ui/Keys";
+import { useReturnFocus } from "@/ui/useReturnFocus";
 import { closeOverlay } from "./overlay";
 import { useSession } from "./session";
 import classes from "./shell.module.css";
@@ -53,6 +54,7 @@ function useChoices(query: string) {
 }
 
 export function Palette() {
+  useReturnFocus();
   const [query, setQuery] = useState("");
   const [index, setIndex] = useState(0);
   const { choices, error } = useChoices(query.trim());

@@ -1,9 +1,9 @@
 // The frame around every signed-in screen.
-import { ActionIcon, Drawer } from "@mantine/core";
+import { ActionIcon, Button, Drawer } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { Outlet, useNavigate, useParams } from "@tanstack/react-router";
 import { Menu, Search } from "lucide-react";
-import { Suspense, useMemo } from "react";
+import { Suspense, useMemo, useRef } from "react";
 import { signedOut } from "@/graphql/client";
 import { SessionDocument } from "@/graphql/generated";
 import { connectionLost } from "@/graphql/live";
@@ -46,6 +46,7 @@ export function Shell() {
 function Frame() {
   const { project } = useSession();
   const navigate = useNavigate();
+  const main = useRef<HTMLElement>(null);
   const open = overlay.useValue();
   const isSignedOut = signedOut.useValue();
   const isLost = connectionLost.useValue();
@@ -61,6 +62,9 @@ function Frame() {
   ]);
   return (
     <div className={classes.shell}>
+      <Button className={classes.skip} onClick={() => main.current?.focus()}>
+        Skip the navigation
+      </Button>
       <div className={classes.side}>
         <Sidebar />
       </div>
@@ -73,7 +77,7 @@ function Frame() {
           <Search />
         </ActionIcon>
       </div>
-      <main className={classes.main}>
+      <main ref={main} tabIndex={-1} className={classes.main}>
         <div role="status" className={classes.banner}>
           {isSignedOut && <SignInExpired />}
           {isLost && !isSignedOut && <Callout tone="warn">The connection to the server is lost. Reconnecting…</Callout>}

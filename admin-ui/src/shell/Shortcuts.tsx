@@ -3,9 +3,11 @@ import { Group, Modal } from "@mantine/core";
 import { useState } from "react";
 import { currentCommands } from "@/ui/commands";
 import { Keys } from "@/ui/Keys";
+import { useReturnFocus } from "@/ui/useReturnFocus";
 import { closeOverlay } from "./overlay";
 
 export default function Shortcuts() {
+  useReturnFocus();
   const [commands] = useState(currentCommands);
   const effective = commands.filter(({ keys }, index) => commands.findIndex((first) => first.keys === keys) === index);
   return (

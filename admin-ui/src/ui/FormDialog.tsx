@@ -1,8 +1,9 @@
 // A question that ends in one named action. Mount it to open it.
 import { Button, Group, Modal, Stack, TextInput } from "@mantine/core";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Action } from "./Action";
 import { Problem } from "./states";
+import { useReturnFocus } from "./useReturnFocus";
 
 type Props = {
   title: string;
@@ -18,8 +19,7 @@ type Props = {
 };
 
 export function FormDialog({ title, action, danger, unavailable, state, onSubmit, onClose, children }: Props) {
-  const [opener] = useState(document.activeElement as HTMLElement | null);
-  useEffect(() => () => opener?.focus(), [opener]);
+  useReturnFocus();
   return (
     <Modal opened title={title} onClose={onClose} closeOnClickOutside={false}>
       <form

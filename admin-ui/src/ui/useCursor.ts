@@ -29,6 +29,8 @@ export function useCursor<T extends { id: string }>(
 
   function move(step: number) {
     const next = items[index + step];
+    // Or Enter would go to the link that was last clicked, and not to this row.
+    (document.activeElement as HTMLElement | null)?.blur();
     if (next && openId) onOpen(next);
     else if (next) setCursorId(next.id);
   }
