@@ -64,10 +64,12 @@ test("a dropped repository is previewed, imported, and later updated", async ({ 
   await expect(page.getByRole("link", { name: "Review the proposals" })).toBeVisible();
   expect(await bodies(owner, project)).toEqual(["No <b>inline</b> styles.", "Run `make test`.", "Use tabs."]);
 
-  write(shop, { "AGENTS.md": "# Shop\n## Tests\nRun `make check`.\n## Style\nUse tabs." });
+  write(shop, { "AGENTS.md": "# Shop\n## Tests\nRun `make check`." });
   await page.getByRole("button", { name: "Choose other files" }).click();
   await page.getByLabel("Folder", { exact: true }).setInputFiles(shop);
   await expect(row(page, "make check")).toContainText("Updated");
+  await page.getByText("until archived: 1 entry").click();
+  await expect(page.getByRole("link", { name: /Style/ })).toBeVisible();
   await page.getByRole("button", { name: "Import 1 entry" }).click();
   await expect.poll(() => bodies(owner, project)).toContain("Run `make check`.");
   expect(await bodies(owner, project)).toHaveLength(3);

@@ -2,10 +2,13 @@
 import { Checkbox, Progress, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
+import { EntryLines } from "@/features/entries/parts";
 import { ScopeSelect } from "@/features/entries/ScopeSelect";
 import { refresh } from "@/graphql/client";
+import type { EntryRowFragment } from "@/graphql/generated";
 import { useProject, useSession } from "@/shell/session";
 import { Action, needsEditor } from "@/ui/Action";
+import { Fold, Rows } from "@/ui/Facts";
 import { plural } from "@/ui/format";
 import { Page } from "@/ui/Page";
 import { Callout, Problem } from "@/ui/states";
@@ -13,10 +16,10 @@ import { DropZone } from "./DropZone";
 import type { Dropped } from "./dropped";
 import classes from "./import.module.css";
 import { changes, Preview, tally } from "./Preview";
-import { apply, type Report, type Row, readFiles, type Scope } from "./requests";
+import { apply, leftovers, type Report, type Row, readFiles, type Scope } from "./requests";
 
 type Choice = { dropped: Dropped[]; all: boolean; target: Scope };
-type Shown = Choice & { rows: Row[]; imported: boolean };
+type Shown = Choice & { rows: Row[]; imported: boolean; left: EntryRowFragment[] };
 
 export function Import() {
   const project = useProject();
@@ -48,7 +51,7 @@ export function Import() {
       const dropped = await choice.dropped;
       const read = await readFiles(dropped, choice.all, reading);
       const rows = await apply(read, choice.target, true, new Set(), step("Comparing with the base"));
-      return { ...choice, dropped, rows, imported: false };
+      return { ...choice, dropped, rows, imported: false, left: await leftovers(read, choice.target) };
     });
 
   const confirm = (choice: Shown) =>
@@ -126,6 +129,15 @@ export function Import() {
           >
             {tally(shown.rows, except)}.
           </Callout>
+        )}
+        {!!shown?.left.length && (
+          <Rows>
+            <Fold
+              summary={`No longer in these files, but given to agents until archived: ${plural(shown.left.length, "entry", "entries")}`}
+            >
+              <EntryLines entries={shown.left} />
+            </Fold>
+          </Rows>
         )}
       </div>
       {shown ? (

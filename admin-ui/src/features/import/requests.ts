@@ -8,6 +8,7 @@ import {
   type ImportOutcome,
   ImportReadDocument,
   type ImportReadQuery,
+  ImportRemovedDocument,
   type LeftOutFragment,
 } from "@/graphql/generated";
 import { mutate } from "@/graphql/useAction";
@@ -26,6 +27,7 @@ export type Report = (done: number, total: number) => void;
 const REQUEST_BYTES = 1_900_000;
 const FILE_BYTES = 1_400_000;
 const BATCH_LENGTH = 250;
+const MOST_KEYS_OF_A_FILE = 20_000;
 const TOO_LARGE = "Larger than 1.4 MB, the limit here. The command “hardwon import” takes files of up to 50 MB.";
 
 async function ask<D, V extends AnyVariables>(document: TypedDocumentNode<D, V>, variables: V) {
@@ -105,4 +107,16 @@ export async function apply(rows: Row[], scope: Scope, dryRun: boolean, except: 
     report(results.size - except.size, sent.length);
   }
   return rows.map((row) => ({ ...row, ...results.get(row.id) }));
+}
+
+/** The entries that came from these files, and that they no longer hold. A file's keys must all be in one request. */
+export async function leftovers(rows: Row[], scope: Scope) {
+  const items = rows.flatMap(({ item }) => item ?? []);
+  const files = [...Map.groupBy(items, ({ file }) => file).values()]
+    .map((own) => own.flatMap(({ key, bodyKey }) => [key ?? [], bodyKey ?? []].flat()))
+    .filter(({ length }) => length <= MOST_KEYS_OF_A_FILE);
+  const found = [];
+  for (const batch of batches(files))
+    found.push(...(await ask(ImportRemovedDocument, { scope, keys: batch.flat() })).importRemoved);
+  return found.map(({ entry }) => entry);
 }
