@@ -2,13 +2,15 @@
 
 The stock engine has one connection, so reads wait behind transactions; it begins them lazily, which fails as
 "database is locked" beside another process; and it sends each row through a thread, which costs more than the
-query. Here only what can wait on a lock or the disk leaves the event loop.
+query. Here only what can wait on a lock or the disk leaves the event loop, and a read that turns out to be long.
 """
 
 import asyncio
+import math
 import sqlite3
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from typing import Any
 
 from tortoise.backends.base.client import BaseDBAsyncClient
@@ -17,6 +19,7 @@ from tortoise.connection import get_connections
 
 BUSY_SECONDS = 30
 _CHECKPOINT_SECONDS = 3
+_SHORT_READ_SECONDS, _STEPS_A_LOOK = 0.002, 10_000
 
 
 class Statements(BaseDBAsyncClient):
@@ -76,7 +79,23 @@ class Reader(Statements):
         writes = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", f"foreign_keys={int(foreign_keys)}")
         self._writer = Writer(self, _connect(file_path, *writes))
         self.database = _connect(file_path, "query_only=ON")
+        self.database.set_progress_handler(lambda: time.perf_counter() > self._patience, _STEPS_A_LOOK)
+        self._path, self._patience = file_path, math.inf
         self._turn = asyncio.Lock()
+
+    async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
+        # Another connection would not see a backup's snapshot.
+        if not self.database.in_transaction:
+            self._patience = time.perf_counter() + _SHORT_READ_SECONDS
+        try:
+            return await super().execute_query(query, values)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+                raise
+        finally:
+            self._patience = math.inf
+        rows = await asyncio.to_thread(_read_apart, self._path, query, values or [])
+        return len(rows), rows
 
     async def create_connection(self, with_db: bool) -> None:
         """Both are open already."""
@@ -102,6 +121,11 @@ class Reader(Statements):
             finally:
                 get_connections().reset(outside)
                 database.rollback()
+
+
+def _read_apart(path: str, query: str, values: list[Any]) -> list[Any]:
+    with closing(_connect(path, "query_only=ON")) as database:
+        return database.execute(query, values).fetchall()
 
 
 def _compact(database: sqlite3.Connection) -> bool:
