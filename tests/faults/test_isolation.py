@@ -77,7 +77,10 @@ class Inspection:
         self.denied, self.leaks, self.reached, self.sent = frozenset(), [], set(), 0
 
     def rows(self):
-        return Counter(line for line in all_rows(self.scene.deployment) if self.signs.search(line))
+        # What is hidden from this caller, another may read, and that is recorded.
+        me = getattr(self.api, "id", "nobody")
+        rows = (row for row in self.scene.deployment.rows() if me in row or not row.startswith("entry_read"))
+        return Counter(filter(self.signs.search, rows))
 
     def ask(self, call, slot, id, own, deep):
         values = self.scene.values | (SEARCHES if call.operation == "query" else {})
@@ -118,14 +121,6 @@ class Inspection:
             away = turned_away(answer := self.ask(call, slot, slot.kind and own(slot.kind), own, deep))
             if not away and not (slot.kind and "NOT_FOUND" in str(answer)):
                 self.reached.add((call, slot))
-
-
-def all_rows(deployment):
-    in_postgres = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
-    tables = deployment.sql(
-        in_postgres if deployment.postgres else "SELECT name FROM sqlite_master WHERE type = 'table'"
-    )
-    return [f"{table} {row}" for (table,) in tables for row in deployment.sql(f'SELECT * FROM "{table}"')]
 
 
 def made_up(like):

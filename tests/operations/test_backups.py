@@ -14,7 +14,7 @@ import pytest
 
 from tests.core.test_migrations import MIGRATIONS, NEXT_RELEASE
 from tests.support.api import Api
-from tests.support.filling import EVERYTHING, fill, row_counts, table_names
+from tests.support.filling import EVERYTHING, fill, row_counts
 from tests.support.team import Team
 
 
@@ -37,7 +37,7 @@ def contents(deployment):
     def rows(table):
         return sorted(deployment.sql(f'SELECT * FROM "{table}"'), key=lambda row: row[0])
 
-    return {table: [tuple(map(comparable, row)) for row in rows(table)] for table in table_names(deployment)}
+    return {table: [tuple(map(comparable, row)) for row in rows(table)] for table in deployment.tables()}
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,7 @@ def test_restore_leaves_another_programs_database_alone(deploy, small):
     deployment = deploy()
     deployment.sql("CREATE TABLE invoice (id int)")
     assert "isn't empty" in refused(deployment.cli("restore", small))
-    assert table_names(deployment) == ["invoice"]
+    assert deployment.tables() == ["invoice"]
 
 
 def test_a_damaged_backup_restores_nothing(deploy, small, tmp_path):
@@ -128,7 +128,7 @@ def test_a_damaged_backup_restores_nothing(deploy, small, tmp_path):
     for content in (whole[:-30], wrong_checksum, gzip.compress(b"".join(lines[:-1])), repeated_row):
         (tmp_path / "bad.gz").write_bytes(content)
         assert "damaged" in refused(deployment.cli("restore", tmp_path / "bad.gz"))
-        assert table_names(deployment) == []
+        assert deployment.tables() == []
 
 
 @pytest.mark.parametrize("setup", ["embedded"])
@@ -162,6 +162,6 @@ def test_a_later_release_restores_at_the_backups_format_and_then_migrates(deploy
         return subprocess.run([sys.executable, "-Bc", script, small], **options)
 
     assert restore("SELECT nothing FROM nowhere").returncode == 1
-    assert table_names(deployment) == []
+    assert deployment.tables() == []
     succeeds(restore("UPDATE entry SET title = 'Migrated' WHERE title = 'Kept'"))
     assert deployment.sql("SELECT 1 FROM entry WHERE title = 'Migrated'")

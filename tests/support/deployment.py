@@ -142,12 +142,21 @@ class Deployment:
         with closing(sqlite3.connect(self.data_dir / "hardwon.sqlite3", 30, isolation_level=None)) as database:
             return database.execute(statement.replace("$", "?"), values).fetchall()
 
+    def tables(self):
+        listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        if self.postgres:
+            listing = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+        return sorted(name for (name,) in self.sql(listing) if name != "tortoise_migrations")
+
+    def rows(self):
+        """Every row of every table, as text."""
+        return [f"{table} {row}" for table in self.tables() for row in self.sql(f'SELECT * FROM "{table}"')]
+
     def stored(self):
         """Everything at rest and in the logs, as text, to show that something is nowhere in it."""
         files = [path.read_bytes().decode(errors="replace") for path in self.data_dir.glob("hardwon.sqlite3*")]
         if self.postgres:
-            tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-            files += [str(self.sql(f'SELECT * FROM "{table}"')) for (table,) in tables]
+            files += self.rows()
         return "\n".join([*files, self.log])
 
 

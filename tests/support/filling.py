@@ -94,12 +94,5 @@ def owner_on(deployment, key):
     return Api(deployment.url, deployment.org("token", key, f"owner@{key}.example"))
 
 
-def table_names(deployment):
-    listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    if deployment.postgres:
-        listing = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
-    return sorted(name for (name,) in deployment.sql(listing) if name != "tortoise_migrations")
-
-
 def row_counts(deployment):
-    return {name: deployment.sql(f'SELECT COUNT(*) FROM "{name}"')[0][0] for name in table_names(deployment)}
+    return {name: deployment.sql(f'SELECT COUNT(*) FROM "{name}"')[0][0] for name in deployment.tables()}
