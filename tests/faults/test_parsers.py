@@ -54,6 +54,8 @@ SECRETS += [
     "-----BEGIN " + "PRIVATE KEY-----\n",
     "| password ",
     "KEY_",
+    "pw,",
+    "pw,,,,",
     "eyJa.",
     "${",
     "password=Ab1!xyz9 ",

@@ -45,3 +45,8 @@ def test_a_very_long_value_is_masked_to_its_end():
 def test_threads_get_the_same_results():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(mask, LINES)) == [mask(line) for line in LINES]
+
+
+@pytest.mark.parametrize("template", ["pw " * 50 + "{}", "password=" * 50 + "{}", "pw={0} pw=1{0} pw=2{0} pw=3{0}"])
+def test_crowded_names_hide_no_value(template):
+    assert PASSWORD not in mask(template.format(PASSWORD))

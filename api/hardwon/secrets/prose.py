@@ -121,7 +121,7 @@ def _password_after(text: str, name: str, start: int, end: int) -> tuple[int, in
         return phrase.span(1)
     for count, (first, last, previous) in enumerate(_words(text, start, end)):
         value = text[first:last]
-        if len(value) < 4 or (value.isalpha() and not value.isascii()) or value.lower().count(name) > 2:
+        if len(value) < 4 or (value.isalpha() and not value.isascii()):
             continue
         linked = _is_linked(text, start, first, previous)
         if (

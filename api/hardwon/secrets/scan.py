@@ -47,7 +47,9 @@ def _scan_piece(text: str, offset: int) -> list[Finding]:
         end, read = end + len(data[read:last_byte].decode()), last_byte
         cue, rules = cues[number]
         start = end - len(cue)
-        if start < offset + _PIECE and not covered[0] <= start < covered[1]:
+        # No value fits between repeats that are this close, and the last of them reads on.
+        crowded = data.count(cue.encode(), read, read + 3 * (len(cue.encode()) + 3)) > 2
+        if start < offset + _PIECE and not covered[0] <= start < covered[1] and not crowded:
             for rule in rules:
                 for finding in rule(text, start, end):
                     findings.append(whole(text, finding))
