@@ -106,7 +106,7 @@ async def test_a_rate_limit_is_waited_out(script):
     started = time.monotonic()
     assert await model.ask(Plan, "i", "p") == Plan(**PLAN)
     assert time.monotonic() - started >= 1
-    assert model.spend.requests == 1
+    assert model.spend.input_tokens == script.requests[-1].tokens
 
 
 @pytest.mark.parametrize("name", ["compatible:scripted", "anthropic:claude-sonnet-5-5"])
@@ -127,7 +127,7 @@ async def test_a_model_that_declines_is_not_taken_to_have_found_nothing(script, 
     model = await open_model(script, name)
     with pytest.raises(ModelError, match="declined"):
         await model.ask(Plan, "i", "p")
-    assert model.spend.requests == 1
+    assert [model.spend.input_tokens] == [request.tokens for request in script.requests]
 
 
 @pytest.mark.parametrize("name", ["compatible:scripted", "anthropic:claude-sonnet-5-5"])

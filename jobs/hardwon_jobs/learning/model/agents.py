@@ -11,6 +11,7 @@ from typing import Any
 
 from hardwon.core.text import one_line
 from hardwon.secrets import mask
+from hardwon.work.transcripts import shorten
 from hardwon_jobs.learning.model.exchange import ModelConfig, ModelError, PassingError, Reply
 from hardwon_jobs.programs import run_program
 
@@ -67,7 +68,7 @@ class Agent(ABC):
         return events
 
     def _failure(self, said: str) -> ModelError:
-        said = one_line(mask(said))[-300:]
+        said = shorten(one_line(mask(said)), 400)
         return ModelError(f"`{self.program}` failed; check that it is current and signed in. It said: {said}")
 
 

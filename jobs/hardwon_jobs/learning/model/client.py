@@ -32,7 +32,6 @@ def estimate_tokens(text: str) -> int:
 class Spend:
     input_tokens: int = 0
     output_tokens: int = 0
-    requests: int = 0
     price: Decimal | None = None
 
     @property
@@ -125,7 +124,6 @@ class Model:
                 return reply
 
     async def _count(self, sent: int, received: int, price: Decimal | None) -> None:
-        self.spend.requests += 1
         self.spend.input_tokens += sent
         self.spend.output_tokens += received
         if price is not None:
