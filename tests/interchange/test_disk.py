@@ -56,6 +56,15 @@ def test_other_markdown_is_read_when_it_is_asked_for(tmp_path):
     assert files(tmp_path, everything=True) == {"README.md", "docs/a.md"}
 
 
+def test_a_folder_that_git_ignores_is_left_out_unless_it_is_a_tools_own_or_is_named(tmp_path):
+    own = {".cursor/rules/a.mdc", "web/AGENTS.md"}
+    tree(repository(tmp_path, "git@example.com:team/shop.git"), [*own, "deps/lib/AGENTS.md"])
+    write_tree(tmp_path, {".gitignore": "deps/\n.cursor/\nweb/AGENTS.md\n"})
+    assert files(tmp_path) == own
+    assert [skip.file for skip in read_paths([tmp_path]).skipped] == ["deps"]
+    assert files(tmp_path / "deps") == {"deps/lib/AGENTS.md"}
+
+
 def test_a_file_has_the_same_key_and_triggers_in_every_clone_however_it_is_named(tmp_path):
     one = tree(repository(tmp_path / "one", "git@example.com:team/shop.git"), ["web/AGENTS.md"])
     two = tree(repository(tmp_path / "two", "https://example.com/team/shop"), ["web/AGENTS.md"])

@@ -30,6 +30,11 @@ def is_tracked(root: Path, name: str) -> bool:
     return bool(git(root, "ls-files", "--", name))
 
 
+def ignored_folders(root: Path) -> set[Path]:
+    listed = git(root, "status", "--porcelain", "--ignored=matching", "-unormal", "-z", GIT_OPTIONAL_LOCKS="0") or ""
+    return {root / line[3:] for line in listed.split("\0") if line.startswith("!! ") and line.endswith("/")}
+
+
 def set_excluded(root: Path, name: str, excluded: bool) -> None:
     """Keeps a file out of commits in this clone alone, or lets it back in."""
     if not (found := git(root, "rev-parse", "--git-path", "info/exclude")):

@@ -63,7 +63,7 @@ def send(server: Server, scope: Scope, items: Sequence[Item], dry_run: bool) -> 
 
 def removed(server: Server, scope: Scope, items: Sequence[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
     """The entries that the items' files gave before and no longer do, each after its file's name."""
-    names, keys = {}, defaultdict(list)
+    names, keys = {}, defaultdict[str, list[str]](list)
     for item in items:
         if file := file_of(item.key or ""):
             names[file] = item.file

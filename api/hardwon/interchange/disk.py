@@ -2,14 +2,14 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from hardwon.client.repository import git, ignored_folders
 from hardwon.interchange.items import Reading, Skipped
-from hardwon.interchange.layout import FOREIGN_FOLDERS, OTHER_REPOSITORY, Source, choose
+from hardwon.interchange.layout import FOREIGN_FOLDERS, OTHER_REPOSITORY, TOOL_FOLDERS, Source, choose
 from hardwon.interchange.reading import FILE_LIMIT, read_files
 
 
@@ -67,6 +67,7 @@ def _walk(folder: Path, root: _Root, skipped: list[Skipped]) -> Iterator[Path]:
     def skip(path: Path, reason: str) -> None:
         skipped.append(Skipped(root.source(path).path, reason))
 
+    ignored = ignored_folders(root.path) if root.is_repository else set()
     for parent, folders, names in os.walk(folder, onerror=lambda e: skip(Path(e.filename), _cannot_read(e))):
         folders[:] = [name for name in folders if name not in FOREIGN_FOLDERS]
         for name in list(folders):
@@ -75,6 +76,10 @@ def _walk(folder: Path, root: _Root, skipped: list[Skipped]) -> Iterator[Path]:
                 skip(child, "A link to a folder. Import that folder by itself.")
             elif os.path.lexists(child / ".git"):
                 skip(child, OTHER_REPOSITORY)
+                folders.remove(name)
+            elif child in ignored and TOOL_FOLDERS.isdisjoint(child.relative_to(root.path).parts):
+                # A dependency's or a build's AGENTS.md would become the importing person's rules.
+                skip(child, "Git ignores this folder. Import it by itself if it is the project's.")
                 folders.remove(name)
         yield from (Path(parent, name) for name in names)
 
@@ -103,10 +108,6 @@ def _root(folder: Path) -> _Root:
     top = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
     if not top:
         return _Root(folder, folder.as_posix(), is_repository=False)
-    command = ["git", "-C", str(top), "config", "--get", "remote.origin.url"]
-    try:
-        remote = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-    except FileNotFoundError:
-        remote = ""
+    remote = git(top, "config", "--get", "remote.origin.url") or ""
     name = re.split(r"[/:\\]", remote.rstrip("/"))[-1].removesuffix(".git")
     return _Root(top, name or top.name, is_repository=True)

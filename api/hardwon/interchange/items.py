@@ -40,9 +40,9 @@ class Content:
 
     @classmethod
     def of(cls, entry: Mapping[str, Any]) -> "Content":
-        stated = {name: entry[name] for name in FIELDS} | {"type": EntryType(entry["type"])}
-        triggers = {kind: tuple(texts) for kind, texts in stated.pop("triggers").items()}
-        return cls(**stated, **triggers)
+        stated = {name: entry[name] for name in FIELDS if name not in ("type", "triggers")}
+        paths, errors = (tuple(entry["triggers"][kind]) for kind in ("paths", "errors"))
+        return cls(EntryType(entry["type"]), **stated, paths=paths, errors=errors)
 
     @property
     def fields(self) -> dict[str, Any]:

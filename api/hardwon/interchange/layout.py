@@ -15,6 +15,11 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".venv", ".tox", "venv", "node_modules", "site-packages", "vendor", "__pycache__"}
 )
+# People often keep these out of git, and their files are still the project's.
+TOOL_FOLDERS = frozenset(
+    {".claude", ".clinerules", ".codex", ".cursor", ".gemini", ".github", ".openhands", ".roo", ".serena", ".windsurf"}
+    | {"memory-bank"}
+)
 # Its paths, and so its triggers, start from its own top.
 OTHER_REPOSITORY = "Another repository or worktree. Import it by itself."
 
