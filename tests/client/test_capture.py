@@ -56,6 +56,19 @@ def test_each_turn_reaches_the_branchs_task_once(machine, team, transcript):
     assert (whole.count("make ship"), whole.count("Friday")) == (1, 1)
 
 
+def test_a_session_that_moves_into_another_projects_repository_stays_its_own_projects(machine, team, transcript):
+    switch_capture_on(team)
+    web = team.new_project("web", captureEnabled=True)
+    machine.git("init", str(other := machine.home / "web"))
+    machine.json("connect", "claude-code", "--project", "web", cwd=other, **credentials(team.owner))
+
+    started_here = {"CLAUDE_PROJECT_DIR": str(machine.repository)}
+    machine.hook("Stop", started_here, cwd=str(other), transcript_path=str(transcript))
+
+    (task,) = until(lambda: team.owner.nodes("tasks", "project { id }"))
+    assert task["project"]["id"] == team.project["id"] != web["id"]
+
+
 def test_secrets_are_masked_before_they_leave_the_machine(transcript):
     sent = gzip.decompress(packed_transcript(transcript)).decode()
 

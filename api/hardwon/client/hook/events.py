@@ -51,7 +51,7 @@ def _answer(event: "dict[str, Any]") -> tuple[str, str]:
     in_run = RUN_TRANSCRIPTS in os.environ
     if name in ENDS:
         if event.get("transcript_path") and not in_run:
-            _start_capture(folder, event["transcript_path"])
+            _start_capture(_owner_of_session(folder), event["transcript_path"])
         return "", ""
 
     session = Session(event.get("session_id") or "", event.get("agent_id") or "")
@@ -96,6 +96,13 @@ def _join_run(event: "dict[str, Any]") -> bool:
             file.write(os.fsencode(path) + b"\n")
     position = os.path.getsize(path) if os.path.isfile(path) else 0
     return Session(event["session_id"], "starts").take(f"{event.get('agent_id')}-{event.get('source')}-{position}")
+
+
+def _owner_of_session(folder: str) -> str:
+    """An agent that has moved into another project's repository must not hand that project its whole session."""
+    start = os.environ.get("CLAUDE_PROJECT_DIR") or folder
+    here, there = saved_target(folder), saved_target(start)
+    return folder if (here.url, here.project) == (there.url, there.project) else start
 
 
 def _start_capture(folder: str, transcript: str) -> None:
