@@ -9,6 +9,9 @@ from typing import Literal
 from redis.exceptions import RedisError
 
 from hardwon.accounts.models import Project
+from hardwon.client import ClientError
+from hardwon.client.config import Target, saved_target
+from hardwon.client.server import Server
 from hardwon.core import database, sql, transport
 from hardwon.core.errors import Refusal
 from hardwon.core.migrating import Formats
@@ -32,6 +35,10 @@ class Finding:
 
 
 async def examine() -> AsyncIterator[Finding]:
+    if (connection := saved_target()).token:
+        yield await asyncio.to_thread(_connection, connection)
+        if not database.is_postgres() and not any(settings().data_dir.glob("*.sqlite3")):
+            return  # A developer's machine: the server is elsewhere.
     yield (stored := await _database())
     yield _disk()
     yield _key()
@@ -48,12 +55,17 @@ async def examine() -> AsyncIterator[Finding]:
                     yield finding
 
 
+def _connection(target: Target) -> Finding:
+    try:
+        Server(target, timeout=10).query("{ viewer { kind } }")
+    except ClientError as error:
+        return Finding("connection", "failed", str(error), "Start the server, or run `hardwon connect` here again.")
+    return Finding("connection", "ok", f"Agents in this folder reach {target.project} at {target.url}.")
+
+
 async def _database() -> Finding:
     if database.is_postgres():
-        name, fix = (
-            "PostgreSQL",
-            "Start PostgreSQL, and check each part of HARDWON_DATABASE_URL.",
-        )
+        name, fix = "PostgreSQL", "Start PostgreSQL, and check each part of HARDWON_DATABASE_URL."
     else:
         name, fix = "SQLite", "Check HARDWON_DATA_DIR and who owns it. If the file is damaged, restore a backup."
     unused = Finding("database", "warning", "It holds no data yet.", "Run `hardwon serve`, or `hardwon restore`.")

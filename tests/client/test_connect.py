@@ -298,3 +298,14 @@ def test_the_bridge_says_why_it_passes_over_a_persons_token(machine, team):
     done = machine.hardwon("mcp", input='{"id": 1, "method": "initialize"}', **credentials(team.owner))
 
     assert "isn't given the person's or platform's token" in done.stdout
+
+
+def test_on_a_developers_machine_the_doctor_checks_the_connection_alone(machine, team):
+    machine.connect(team, "codex")
+    assert [(each["part"], each["state"]) for each in machine.json("doctor")["checks"]] == [("connection", "ok")]
+
+    team.api(machine.connection["token"]).mutate("tokenSurrender", "")
+    done = machine.hardwon("doctor")
+
+    assert (done.returncode, "token has ended" in done.stdout) == (1, True)
+    assert not (machine.home / ".local/share").exists()

@@ -17,7 +17,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "org": ("org:org", "Manage organisations, directly in the database."),
     "backup": ("backups:backup", "Write everything to one file, with the server up or down."),
     "restore": ("backups:restore", "Fill an empty database from a backup."),
-    "doctor": ("doctor:doctor", "Check each part of a deployment, and say how to fix it."),
+    "doctor": ("doctor:doctor", "Check a deployment or a connection, and say how to fix it."),
     "connect": ("connect:connect", "Connect this repository's coding agent to the server."),
     "search": ("entries:search", "Search the knowledge base."),
     "show": ("entries:show", "Print an entry."),

@@ -12,7 +12,10 @@ from hardwon_jobs.doctor import Finding, examine
 
 
 def doctor(json: AsJson = False) -> None:
-    """Check the database, Redis, worker, model, embeddings and repositories. Run it with the server's settings."""
+    """Check the database, Redis, worker, model, embeddings and repositories. Run it with the server's settings.
+
+    In a connected repository, it also checks that agents reach the server.
+    """
     # The findings say what the log would.
     logging.disable()
 
