@@ -132,6 +132,14 @@ def test_in_the_slack_form_no_text_can_mention_anyone(team, model, receiver):
     assert [each for each in ("<", ">", "@here", "@U123", "](") if each in text] == []
 
 
+def test_a_pass_that_only_proposes_says_so(team, model, receiver):
+    add(team, receiver.start(), format="SLACK")
+    model.answer(plan(lesson("Always squash", "Squash each merge.", "squash", type="rule")))
+    team.add(task := team.task(), "No, always squash.")
+    team.finish(task)
+    assert "with no changes and 1 proposal." in json.loads(receiver.got(1)[0].body)["text"]
+
+
 def test_a_restricted_project_reaches_only_its_own_webhook(team, receiver):
     hidden = team.new_project("hidden", restricted=True)
     every, own = add(team, receiver.start()), add(team, receiver, projectId=hidden["id"])

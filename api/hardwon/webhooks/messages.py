@@ -11,6 +11,7 @@ from hardwon.core.text import one_line
 from hardwon.entries.models import Entry
 from hardwon.passes.models import Boundary, Pass
 from hardwon.passes.queries import changes
+from hardwon.proposals.queries import counts_by_pass
 from hardwon.settings import settings
 from hardwon.webhooks.models import WebhookDelivery, WebhookFormat
 from hardwon.work.models import Task
@@ -62,6 +63,7 @@ async def _card(run: Pass) -> dict[str, Any]:
             # One that has since been moved out may now be in a project that this receiver must not hear of.
             if (entry := entries[event.entry_id or ""]).project_id in (None, project.id)
         ],
+        "proposalCount": (await counts_by_pass([run.id]))[run.id],
         "cost": {"inputTokens": run.input_tokens, "outputTokens": run.output_tokens, "price": run.price},
     }
 
@@ -70,9 +72,15 @@ def _fields(row: object, *names: str) -> dict[str, Any]:
     return {name: getattr(row, name) for name in names}
 
 
+def _counted(count: int, thing: str) -> str:
+    return f"{count or 'no'} {thing}{'' if count == 1 else 's'}"
+
+
 def _chat_text(card: dict[str, Any]) -> str:
     count, shown = card["changeCount"], card["changes"][:_MOST_LINES]
-    changed = f"{count or 'no'} change{'' if count == 1 else 's'}"
+    changed = _counted(count, "change")
+    if card["proposalCount"]:
+        changed += f" and {_counted(card['proposalCount'], 'proposal')}"
     what = "preview" if card["preview"] else "pass"
     lines = [f"A {what} in {card['project']['name']} {_ENDINGS[card['state']]}, with {changed}."]
     lines += [f"Task: {each['task']['title']}" for each in card["boundaries"] if each["task"]]
