@@ -58,13 +58,15 @@ MODULES = [
 ]
 
 _MESSAGE_LIMIT = 1_000
+# asyncpg stores Python's first and last moments as infinities, which come back without a zone.
+_EARLIEST, _LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def _parse_time(value: Any) -> datetime:
     try:
         if (moment := datetime.fromisoformat(value)).tzinfo is not None:
-            return moment.astimezone(UTC)
-    except (TypeError, ValueError, OverflowError):
+            return min(max(moment, _EARLIEST), _LATEST).astimezone(UTC)
+    except (TypeError, ValueError):
         pass
     raise GraphQLError("A time is written in ISO 8601 with an offset, such as 2030-01-31T09:00:00Z.")
 
