@@ -34,7 +34,10 @@ async def removals(actor: Actor, target: Target, keys: Sequence[str]) -> list[Re
     actor.require(Permission.CHANGE, place.project_id)
     files = {file_of(key): key for key in keys if file_of(key)}
     check_batch(len(files), "files")
-    present = {stored_key(place.id, key) for key in keys}
+    present = set()
+    for key in keys:
+        await give_way()
+        present.add(stored_key(place.id, key))
     gone: dict[str, str] = {}
     for file, key in files.items():
         await give_way()
