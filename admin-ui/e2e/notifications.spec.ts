@@ -1,5 +1,17 @@
 // The notification centre, and each person's read state.
+import type { Page } from "@playwright/test";
 import { expect, expectAccessible, signInAsReader, test } from "./support/test";
+
+/** Returns once the page has subscribed, since only passes that end after that are announced. */
+async function listenAt(page: Page, address: string) {
+  const subscribed = new Promise((resolve) =>
+    page.on("websocket", (socket) =>
+      socket.on("framesent", ({ payload }) => payload.includes("passNotifications") && resolve(true)),
+    ),
+  );
+  await page.goto(address);
+  await subscribed;
+}
 
 signInAsReader("notified@example.com");
 
@@ -8,9 +20,8 @@ test("notifications arrive live, and stay read for the one who read them", async
   const unread = page.getByRole("img", { name: "Unread" });
   const ownersCount = () => owner.api("{ unreadNotifications }");
   const ownersAtFirst = await ownersCount();
-  await page.goto("/notifications");
+  await listenAt(page, "/notifications");
   await expect(page.getByRole("button", { name: "Mark all read" })).toBeDisabled();
-  await page.waitForLoadState("networkidle");
   for (const number of [1, 2, 3]) {
     await scene.end(await scene.task(`SHOP-${number}`, `Work ${number}`));
     await expect(item).toHaveText(`Notifications${number}`);
@@ -31,8 +42,7 @@ test("notifications arrive live, and stay read for the one who read them", async
 });
 
 test("a toast counts the pass's proposals, and viewing it marks it as read", async ({ page, scene }) => {
-  await page.goto(scene.at("/entries"));
-  await page.waitForLoadState("networkidle");
+  await listenAt(page, scene.at("/entries"));
   const task = await scene.task("SHOP-4", "Some work");
   await scene.add(task, "REVIEW_FINDING", "No, never retry a payment without an idempotency key.");
   await scene.end(task);

@@ -85,6 +85,7 @@ test.describe("someone signed out", () => {
     await fromAccountMenu(page, "both", "acme");
     await expect(sidebar).toContainText("acme");
     await expect(beside.getByLabel("Name")).toHaveValue("acme");
+    await beside.close();
 
     await fromAccountMenu(page, "both", "Profile");
     await page.getByRole("button", { name: "Change password" }).click();

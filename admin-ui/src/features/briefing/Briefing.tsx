@@ -45,7 +45,6 @@ export function Briefing() {
         onChange={(task) => change({ task })}
       />
       <Checkbox.Group
-        aria-label="Spaces"
         value={chosen.map(({ key }) => key)}
         onChange={(keys) => change({ spaces: keys.join(",") || undefined })}
       >

@@ -22,7 +22,7 @@ export function useInbox(projectId: string | undefined, declined: boolean) {
     const proposals = proposed.nodes.map((proposal) => ({
       ...proposal,
       at: proposal.createdAt,
-      reason: proposal.description || proposal.reason,
+      reason: proposal.description || (declined ? "Declined on an assistant's form" : proposal.reason),
       proposal,
     }));
     return [...marks, ...proposals].sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
