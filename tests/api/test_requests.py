@@ -89,7 +89,8 @@ def test_a_refused_field_leaves_no_half_started_work_behind(team):
     run = team.run(team.task())
     for _ in range(3):
         run.create()
-    query = "{ entries { nodes { revisions { totalCount } anchors { path } scope { task { id } } } } }"
-    for _ in range(30):
+    query = "{ tasks { totalCount } entries { totalCount nodes { anchors { path } scope { task { id } } } } }"
+    # Python warns only once it has collected them.
+    for _ in range(100):
         assert refusal(run.execute, query).code == "FORBIDDEN"
     assert "never awaited" not in team.deployment.log
