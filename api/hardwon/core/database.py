@@ -18,7 +18,7 @@ from hardwon.settings import settings
 APP = "hardwon"
 MODELS = sorted(f"hardwon.{path.parent.name}.models" for path in Path(__file__).parents[1].glob("*/models.py"))
 
-# What is raised when the database is down, full, damaged or closed to us, as opposed to a fault in a statement.
+# What is raised when the database is down, full or closed to us, as opposed to a fault in a statement.
 FAILURES = (
     OSError,
     DBConnectionError,
@@ -30,6 +30,7 @@ FAILURES = (
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.InvalidAuthorizationSpecificationError,
+    asyncpg.InvalidCatalogNameError,
 )
 
 

@@ -9,13 +9,16 @@ import asyncio
 import math
 import sqlite3
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
-from typing import Any
+from typing import Any, TypeVar
 
 from tortoise.backends.base.client import BaseDBAsyncClient
 from tortoise.backends.sqlite.client import SqliteClient
 from tortoise.connection import get_connections
+
+T = TypeVar("T")
 
 BUSY_SECONDS = 30
 _CHECKPOINT_SECONDS = 3
@@ -82,6 +85,8 @@ class Reader(Statements):
         self.database.set_progress_handler(lambda: time.perf_counter() > self._patience, _STEPS_A_LOOK)
         self._path, self._patience = file_path, math.inf
         self._turn = asyncio.Lock()
+        # Not asyncio's own threads, where a commit would wait behind transcripts that are being read.
+        self._thread = ThreadPoolExecutor(1, "sqlite")
 
     async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
         # Another connection would not see a backup's snapshot.
@@ -102,25 +107,29 @@ class Reader(Statements):
 
     async def close(self) -> None:
         self.database.close()
+        self._thread.shutdown()
         self._writer.database.close()
 
     async def compact(self) -> bool:
         """Leaves nothing in the files but what the tables hold. False if a long read or a full disk prevents it."""
         async with self._turn:
-            return await asyncio.to_thread(_compact, self._writer.database)
+            return await self._apart(_compact, self._writer.database)
 
     @asynccontextmanager
     async def _in_transaction(self) -> AsyncIterator[Writer]:  # type: ignore[override]
         database = self._writer.database
         async with self._turn:
-            await asyncio.to_thread(database.execute, "BEGIN IMMEDIATE")
+            await self._apart(database.execute, "BEGIN IMMEDIATE")
             outside = get_connections().set(self.connection_name, self._writer)
             try:
                 yield self._writer
-                await asyncio.to_thread(database.commit)
+                await self._apart(database.commit)
             finally:
                 get_connections().reset(outside)
                 database.rollback()
+
+    async def _apart(self, work: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
 
 def _read_apart(path: str, query: str, values: list[Any]) -> list[Any]:
