@@ -1,6 +1,6 @@
 """Finds the entries whose section or row has left the file that they were imported from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hardwon.accounts.actor import Actor, Permission
@@ -12,13 +12,14 @@ from hardwon.entries.models import Entry
 from hardwon.entries.places import Target, find_place
 from hardwon.imports.matching import file_range, stored_key
 from hardwon.interchange.items import file_of
+from hardwon.proposals.models import Proposal
 
-_MOST = 1_000
-_OF_FILE = """SELECT origin.key, origin.body_key, entry.id FROM import_origin origin
-LEFT JOIN proposal ON proposal.id = origin.proposal_id
-JOIN entry ON entry.id = COALESCE(proposal.entry_id, origin.entry_id)
-WHERE (origin.key BETWEEN $1 AND $2 OR origin.body_key BETWEEN $1 AND $2)
-AND entry.scope_id = $3 AND entry.state = 'ACTIVE'"""
+_MOST, _STEP = 1_000, 100
+# No joins: straight after an import PostgreSQL's statistics are stale, and it would compare every row with every other.
+_OF_FILE = (
+    "SELECT key, body_key, entry_id, proposal_id FROM import_origin "
+    "WHERE key BETWEEN $1 AND $2 OR body_key BETWEEN $1 AND $2"
+)
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,20 @@ async def removals(actor: Actor, target: Target, keys: Sequence[str]) -> list[Re
     for key in keys:
         await give_way()
         present.add(stored_key(place.id, key))
-    gone: dict[str, str] = {}
+    gone: dict[str, Removal] = {}
     for file, key in files.items():
+        origins = await sql.rows(_OF_FILE, *file_range(place.id, file))
+        missing = [(entry_id, proposal_id) for *signs, entry_id, proposal_id in origins if present.isdisjoint(signs)]
+        for start in range(0, len(missing), _STEP):
+            if len(gone) < _MOST:
+                entries = await _entries_of(missing[start : start + _STEP])
+                gone |= {e.id: Removal(key, e) for e in entries if e.is_active and e.scope_id == place.id}
+            await give_way()
         await give_way()
-        for *signs, entry_id in await sql.rows(_OF_FILE, *file_range(place.id, file), place.id):
-            if present.isdisjoint(signs) and len(gone) < _MOST:
-                gone[entry_id] = key
-    entries = await sql.by_ids(Entry, gone)
-    return [Removal(gone[id], entries[id]) for id in sorted(entries)]
+    return [gone[id] for id in sorted(gone)[:_MOST]]
+
+
+async def _entries_of(origins: Sequence[tuple[str | None, str | None]]) -> Iterable[Entry]:
+    proposals = await sql.by_ids(Proposal, {id for _, id in origins if id})
+    ids = {(proposals[proposal_id].entry_id if proposal_id else None) or entry_id for entry_id, proposal_id in origins}
+    return (await sql.by_ids(Entry, {id for id in ids if id})).values()
