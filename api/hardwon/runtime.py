@@ -36,7 +36,7 @@ async def running() -> AsyncIterator[None]:
     # What is imported stays for good, and going through it again is most of a full collection's pause.
     gc.freeze()
     # A request that waits on a thread needs the interpreter several times, and by default waits 5 ms for each.
-    sys.setswitchinterval(0.00005)
+    sys.setswitchinterval(0.0001)
     period = min(settings().pass_lease_seconds / 4, _SWEEP_SECONDS)
     async with (
         storage(),

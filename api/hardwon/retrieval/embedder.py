@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -23,12 +25,24 @@ T = TypeVar("T")
 _QUERY_SECONDS = 2.0
 _BATCH_SECONDS = 60.0
 _LONGEST_PAUSE = 300.0
+_MOST_THREADS = 4
+_SHORT_TEXT = 200
+
+
+def _is_remote(name: str) -> bool:
+    return name.startswith(("compatible:", "openai:"))
+
+
+def _stand_back() -> None:
+    """Lowers this thread's priority. On other systems the call would lower the whole process's."""
+    if sys.platform == "linux":
+        os.nice(5)
 
 
 def _encoder(name: str) -> Encoder:
-    provider, _, model = name.partition(":")
-    if provider not in ("compatible", "openai"):
+    if not _is_remote(name):
         return LocalEncoder(name)
+    provider, _, model = name.partition(":")
     given = settings()
     if given.embedding_base_url:
         return RemoteEncoder(model, given.embedding_base_url, given.embedding_api_key)
@@ -50,9 +64,11 @@ class Embedder:
         self._loading = False
         self._pause = 1.0
         self._retry_at = self._created = time.monotonic()
-        # The backlog has a thread of its own, so that a search never queues behind it.
-        self._for_requests = ThreadPoolExecutor(4, "embed")
-        self._for_backlog = ThreadPoolExecutor(1, "embed-backlog")
+        # Three queues, so that a search never waits behind long texts. A local model leaves the event loop a core.
+        count = _MOST_THREADS if _is_remote(name) else min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS)
+        self._for_short = ThreadPoolExecutor(count, "embed")
+        self._for_long = ThreadPoolExecutor(count, "embed-long", _stand_back)
+        self._for_backlog = ThreadPoolExecutor(1, "embed-backlog", _stand_back)
         # An entry that was just checked for similar ones is about to be stored. Under load, hundreds wait at once.
         self._recent: LRUCache[tuple[str | None, int], Vector] = LRUCache(2048)
 
@@ -73,10 +89,11 @@ class Embedder:
     async def of_query(self, meaning: Meaning, text: str) -> Vector | None:
         if not meaning.reads(text):
             return None
-        return await self._run(self._for_requests, lambda: meaning.of_query(text, _QUERY_SECONDS))
+        threads = self._for_short if len(text) <= _SHORT_TEXT else self._for_long
+        return await self._run(threads, lambda: meaning.of_query(text, _QUERY_SECONDS))
 
     async def of_passage(self, meaning: Meaning, passage: Passage) -> Vector | None:
-        vectors = await self._run(self._for_requests, lambda: meaning.of_passages([passage], _QUERY_SECONDS))
+        vectors = await self._run(self._for_long, lambda: meaning.of_passages([passage], _QUERY_SECONDS))
         if not vectors:
             return None
         self._recent[meaning.key, passage.digest()] = vectors[0]
@@ -90,7 +107,7 @@ class Embedder:
         return await self._run(self._for_backlog, lambda: meaning.of_passages(passages, _BATCH_SECONDS))
 
     def close(self) -> None:
-        for threads in (self._for_requests, self._for_backlog):
+        for threads in (self._for_short, self._for_long, self._for_backlog):
             threads.shutdown(wait=False, cancel_futures=True)
 
     async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T]) -> T | None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql
+from hardwon.core.background import give_way
 from hardwon.core.paging import page_size
 from hardwon.entries.actions.create import create_entry
 from hardwon.entries.drafts import Draft
@@ -67,6 +68,7 @@ async def hints(
 
 async def nearest(organisation_id: str, scope_ids: Collection[str], subject: str | Entry, first: int) -> list[Hit]:
     """For passes: the related active entries of these scopes, nearest first. An entry is not its own neighbour."""
+    await give_way()
     index = await _complete(organisation_id)
     if isinstance(subject, str):
         question, itself = await ask(subject), []
