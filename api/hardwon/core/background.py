@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _running: set[asyncio.Task[Any]] = set()
-_SLICE_SECONDS, _PAUSE_SECONDS, _RIGHT_OF_WAY_SECONDS = 0.0003, 0.002, 0.004
+_SLICE_SECONDS, _PAUSE_SECONDS, _RIGHT_OF_WAY_SECONDS = 0.0003, 0.002, 0.01
 _resumed = _last_request = 0.0
 _own_request = contextvars.ContextVar("own_request", default=0.0)
 
@@ -56,10 +56,16 @@ async def repeat(work: Callable[[], Awaitable[object]], seconds: float) -> None:
 
 
 def note_request() -> None:
-    """Long loops that began earlier go slowly for a moment, which is all that most requests need."""
+    """Long loops that began earlier go slowly until it is answered, or for as long as most requests need."""
     global _last_request
     _last_request = time.perf_counter()
     _own_request.set(_last_request)
+
+
+def note_answer() -> None:
+    global _last_request
+    if _last_request == _own_request.get():
+        _last_request = 0.0
 
 
 async def give_way() -> None:

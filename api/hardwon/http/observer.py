@@ -43,6 +43,7 @@ class Observer:
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), (_HEADER, id.encode())]
+                background.note_answer()
                 self._report(scope, message["status"], time.perf_counter() - started)
             await send(message)
 

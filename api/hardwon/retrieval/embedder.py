@@ -93,11 +93,12 @@ class Embedder:
         return await self._run(threads, lambda: meaning.of_query(text, _QUERY_SECONDS))
 
     async def of_passage(self, meaning: Meaning, passage: Passage) -> Vector | None:
-        vectors = await self._run(self._for_long, lambda: meaning.of_passages([passage], _QUERY_SECONDS))
-        if not vectors:
+        texts = (passage.text, passage.title)
+        text, title = vectors = await asyncio.gather(*(self.of_query(meaning, each) for each in texts))
+        if any(vector is None and meaning.reads(each) for each, vector in zip(texts, vectors, strict=True)):
             return None
-        self._recent[meaning.key, passage.digest()] = vectors[0]
-        return vectors[0] if vectors[0].any() else None
+        vector = self._recent[meaning.key, passage.digest()] = meaning.blend(title, text)
+        return vector if vector.any() else None
 
     def recent(self, key: str | None, digest: int) -> Vector | None:
         """The vector that `of_passage` made for the passage with this digest."""

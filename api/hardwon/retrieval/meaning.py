@@ -81,14 +81,17 @@ class Meaning:
         return self._encode([text[:_MOST_CHARACTERS]], seconds)[0]
 
     def of_passages(self, passages: Sequence[Passage], seconds: float) -> list[Vector]:
-        """The title also counts alone: it says what an entry is about, and a long body would drown it."""
         texts = list({text for each in passages for text in (each.title, each.text) if self.reads(text)})
         known = dict(zip(texts, self._encode(texts, seconds), strict=True))
-        nothing = np.zeros(self.dimensions, np.float32)
-        return [
-            unit(_TITLE_WEIGHT * known.get(each.title, nothing) + (1 - _TITLE_WEIGHT) * known.get(each.text, nothing))
-            for each in passages
-        ]
+        return [self.blend(known.get(each.title), known.get(each.text)) for each in passages]
+
+    def blend(self, title: Vector | None, text: Vector | None) -> Vector:
+        """A passage's vector. The title also counts alone: it names the subject, and a long body would drown it."""
+        blended = np.zeros(self.dimensions, np.float32)
+        for weight, vector in ((_TITLE_WEIGHT, title), (1 - _TITLE_WEIGHT, text)):
+            if vector is not None:
+                blended += weight * vector
+        return unit(blended)
 
     def _encode(self, texts: Sequence[str], seconds: float) -> list[Vector]:
         clean = [storable(text) for text in texts]
