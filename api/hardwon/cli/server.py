@@ -1,5 +1,6 @@
 """The commands that run the server and its worker."""
 
+import os
 import socket
 from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 from typing import Annotated
@@ -75,6 +76,8 @@ def worker() -> None:
     logs.configure()
     if settings().redis_url is None:
         raise invalid("A separate worker needs HARDWON_REDIS_URL. Without it, `hardwon serve` runs passes itself.")
+    # Beside a server, requests come first.
+    os.nice(5)
     run(_work())
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 import logging
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -15,9 +14,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _running: set[asyncio.Task[Any]] = set()
-_SLICE_SECONDS, _PAUSE_SECONDS, _RIGHT_OF_WAY_SECONDS = 0.0003, 0.002, 0.01
-_resumed = _last_request = 0.0
-_own_request = contextvars.ContextVar("own_request", default=0.0)
 
 
 def _start(work: Coroutine[Any, Any, T], context: contextvars.Context | None = None) -> asyncio.Task[T]:
@@ -53,28 +49,6 @@ async def repeat(work: Callable[[], Awaitable[object]], seconds: float) -> None:
     while True:
         await logging_failure(work())
         await asyncio.sleep(seconds)
-
-
-def note_request() -> None:
-    """Long loops that began earlier go slowly until it is answered, or for as long as most requests need."""
-    global _last_request
-    _last_request = time.perf_counter()
-    _own_request.set(_last_request)
-
-
-def note_answer() -> None:
-    global _last_request
-    if _last_request == _own_request.get():
-        _last_request = 0.0
-
-
-async def give_way() -> None:
-    """For each step of a long loop. A request takes several turns of the event loop, and waits a slice for each."""
-    global _resumed
-    if (moment := time.perf_counter()) - _resumed > _SLICE_SECONDS:
-        outranked = _last_request > max(_own_request.get(), moment - _RIGHT_OF_WAY_SECONDS)
-        await asyncio.sleep(_PAUSE_SECONDS if outranked else 0)
-        _resumed = time.perf_counter()
 
 
 async def drain() -> None:

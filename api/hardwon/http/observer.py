@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hardwon.core import background, logs
+from hardwon.core import logs, pacing
 from hardwon.settings import settings
 
 log = logging.getLogger("hardwon.requests")
@@ -35,7 +35,7 @@ class Observer:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         started = time.perf_counter()
-        background.note_request()
+        pacing.note_request()
         given = dict(scope["headers"]).get(_HEADER)
         id = given.decode() if given and _USABLE.fullmatch(given) else os.urandom(8).hex()
         logs.bind(request_id=id)
@@ -43,7 +43,7 @@ class Observer:
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), (_HEADER, id.encode())]
-                background.note_answer()
+                pacing.note_answer()
                 self._report(scope, message["status"], time.perf_counter() - started)
             await send(message)
 

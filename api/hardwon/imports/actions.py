@@ -6,9 +6,9 @@ from enum import auto
 
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import sql, text
-from hardwon.core.background import give_way
 from hardwon.core.errors import ErrorCode, Refusal, invalid
 from hardwon.core.kinds import Kind
+from hardwon.core.pacing import give_way
 from hardwon.core.transactions import action, attempt
 from hardwon.entries import policy, queries
 from hardwon.entries.actions.bulk import Wanted, check_batch, create_entries, free_name

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import sql
-from hardwon.core.background import give_way
 from hardwon.core.errors import not_found
+from hardwon.core.pacing import give_way
 from hardwon.entries.actions.bulk import check_batch
 from hardwon.entries.models import Entry
 from hardwon.entries.places import Target, find_place

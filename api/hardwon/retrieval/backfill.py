@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Collection
 from itertools import islice
 
 from hardwon.core import sql
-from hardwon.core.background import give_way
+from hardwon.core.pacing import give_way
 from hardwon.entries.models import Entry
 from hardwon.retrieval.actions import store_vectors
 from hardwon.retrieval.embedder import Embedder

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from hardwon.core import sql
-from hardwon.core.background import give_way
 from hardwon.core.kinds import ActorKind, AuthorKind, EntryState, EntryType
+from hardwon.core.pacing import give_way
 from hardwon.retrieval.index import Document, Index, Trait
 
 _STEP = 500

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql
-from hardwon.core.background import give_way
+from hardwon.core.pacing import give_way
 from hardwon.core.paging import page_size
 from hardwon.entries.actions.create import create_entry
 from hardwon.entries.drafts import Draft

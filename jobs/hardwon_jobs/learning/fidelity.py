@@ -10,7 +10,7 @@ from typing import Protocol
 
 import regex
 
-from hardwon.core.background import give_way
+from hardwon.core.pacing import give_way
 from hardwon.core.text import folded
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"

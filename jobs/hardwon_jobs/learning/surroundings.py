@@ -10,8 +10,8 @@ from tortoise.queryset import QuerySet
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql
-from hardwon.core.background import give_way
 from hardwon.core.kinds import ActorKind, EntryState, EntryType, ProposalState, ScopeKind
+from hardwon.core.pacing import give_way
 from hardwon.entries.models import Entry, Written
 from hardwon.proposals.models import Proposal, ProposalKind
 from hardwon_jobs.learning.fidelity import gist

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql, text
-from hardwon.core.background import give_way
 from hardwon.core.errors import Refusal, forbidden, over_limit
+from hardwon.core.pacing import give_way
 from hardwon.core.transactions import action, transaction
 from hardwon.entries import policy, queries
 from hardwon.entries.actions.create import new_entry

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from hardwon.accounts.actor import Actor
 from hardwon.core import sql
-from hardwon.core.background import give_way
 from hardwon.core.clock import now
 from hardwon.core.errors import over_limit
 from hardwon.core.kinds import ScopeKind
+from hardwon.core.pacing import give_way
 from hardwon.entries.drafts import fingerprint
 from hardwon.entries.models import Entry, Revision
 from hardwon.journal.actions import event

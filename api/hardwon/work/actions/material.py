@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 
 from hardwon.accounts.actor import Actor, Permission
 from hardwon.core import sql, text
-from hardwon.core.background import give_way
 from hardwon.core.clock import now
 from hardwon.core.errors import forbidden, invalid, not_found
 from hardwon.core.kinds import ActorKind, MaterialKind, Speaker
+from hardwon.core.pacing import give_way
 from hardwon.core.transactions import action, transaction
 from hardwon.journal.actions import record
 from hardwon.journal.models import AuditAction
@@ -20,7 +20,7 @@ from hardwon.settings import settings
 from hardwon.work import queries
 from hardwon.work.actions.tasks import masked, task_of_branch
 from hardwon.work.models import Audit, Material, Task
-from hardwon.work.transcripts import Storable
+from hardwon.work.transcripts.storing import Storable
 
 # Who is taken to have said it, when the sender doesn't say.
 _SPEAKERS = {

@@ -2,11 +2,9 @@
 
 from hardwon.work.transcripts.condensing import shorten, without_briefings
 from hardwon.work.transcripts.reading import check_transcript, read_transcript
-from hardwon.work.transcripts.storing import Storable
 from hardwon.work.transcripts.turns import Transcript, Turn, dump_transcript, dump_turns, load_turns
 
 __all__ = [
-    "Storable",
     "Transcript",
     "Turn",
     "check_transcript",

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import orjson
 
+from hardwon.core.pacing import giving_way
 from hardwon.work.transcripts.reading import stream_transcript
 from hardwon.work.transcripts.turns import Turn
 
@@ -40,7 +41,7 @@ class Storable:
 
     def _take(self, turns: Iterator[Turn]) -> None:
         running = hashlib.sha256()
-        for line in map(orjson.dumps, turns):
+        for line in map(orjson.dumps, giving_way(turns)):
             running.update(line)
             self._lines += line + b"\n"
             self._digests += running.digest()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from hardwon.core.kinds import MaterialKind, Speaker
+from hardwon.core.pacing import giving_way
 from hardwon.work.transcripts import Turn, shorten, without_briefings
 from hardwon_jobs.learning.digest.corrections import correction_weight
 from hardwon_jobs.learning.model import estimate_tokens
@@ -77,7 +78,7 @@ def indented(text: str) -> str:
 
 def add_excerpts(excerpts: list[Excerpt], source: Source) -> None:
     found = _of_transcript(source) if source.kind is MaterialKind.TRANSCRIPT else _of_material(source)
-    for index, excerpt in enumerate(found):
+    for index, excerpt in enumerate(giving_way(found)):
         excerpt.from_assistant, excerpt.number = source.from_assistant, len(excerpts) + 1
         if not index and source.label != excerpt.label:
             excerpt.label = ", ".join(filter(None, (source.label, excerpt.label)))

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from zlib import crc32
 
 from hardwon.core.kinds import Speaker
+from hardwon.core.pacing import giving_way
 from hardwon_jobs.learning.digest.excerpts import Excerpt, Rank
 
 # These rarely hold a lesson and often invite junk, so they get this many tokens however large the budget is.
@@ -42,7 +43,7 @@ def digest(excerpts: Sequence[Excerpt], *, budget: int, room: int) -> Digest:
     left_out: Counter[str] = Counter()
     allowances = dict(_ALLOWANCES)
     chosen = []
-    for rank, excerpt in _by_precedence(excerpts, left_out):
+    for rank, excerpt in giving_way(_by_precedence(excerpts, left_out)):
         # Once the budget has run out, most of a long transcript is still to come, and is not worth measuring.
         hopeless = rank not in allowances and len(excerpt.text) > _MOST_PER_TOKEN * budget
         tokens = budget + 1 if hopeless else excerpt.tokens
@@ -65,7 +66,7 @@ def _by_precedence(excerpts: Sequence[Excerpt], left_out: Counter[str]) -> Itera
     said: dict[int, int] = {}
     patterns: dict[int, int] = {}
     groups: defaultdict[tuple[Rank, int], list[Excerpt]] = defaultdict(list)
-    for excerpt in excerpts:
+    for excerpt in giving_way(excerpts):
         pattern = hash((excerpt.speaker, _bytes(excerpt).translate(None, b"0123456789")))
         text = hash((excerpt.speaker, excerpt.from_assistant, excerpt.text))
         times = said[text] = said.get(text, 0) + 1

@@ -22,7 +22,8 @@ async def read_work(boundary: Boundary) -> Work:
     task = await _task_as_it_ended(boundary)
     excerpts: list[Excerpt] = []
     if task and not boundary.follow_up:
-        add_excerpts(excerpts, Source(None, "the task's brief", [Turn(Speaker.PERSON, task.text)]))
+        brief = Source(None, "the task's brief", [Turn(Speaker.PERSON, task.text)])
+        await asyncio.to_thread(add_excerpts, excerpts, brief)
     # One at a time, so that only the excerpts of long material stay in memory.
     for id in await Material.filter(boundary_id=boundary.id).order_by("seq").values_list("id", flat=True):
         material = await Material.get(id=id)
@@ -31,7 +32,8 @@ async def read_work(boundary: Boundary) -> Work:
     if boundary.end_reason and not boundary.follow_up:
         reason = [Turn(Speaker.PERSON, boundary.end_reason)]
         label = f"why it was {str(boundary.outcome).lower()}"
-        add_excerpts(excerpts, Source(None, label, reason, is_correction=boundary.outcome is not TaskOutcome.MERGED))
+        ending = Source(None, label, reason, is_correction=boundary.outcome is not TaskOutcome.MERGED)
+        await asyncio.to_thread(add_excerpts, excerpts, ending)
     heading = f"Task, {str(boundary.outcome).lower()}: {task.title}" if task else "Reports of audits of the project"
     return Work(heading, excerpts, await _task_entries(boundary))
 
