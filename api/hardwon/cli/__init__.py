@@ -5,7 +5,7 @@ import os
 import sys
 
 # Imports and requests make many objects and little garbage, so the default of 700 collects mostly in vain.
-GC_THRESHOLD = 20_000
+_GC_THRESHOLD = 20_000
 
 
 def main() -> None:
@@ -18,7 +18,7 @@ def main() -> None:
         answer_hook()
         os._exit(0)
     else:
-        gc.set_threshold(GC_THRESHOLD)
+        gc.set_threshold(_GC_THRESHOLD)
         from hardwon.cli.app import app
 
         app(prog_name="hardwon")

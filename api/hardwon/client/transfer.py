@@ -10,9 +10,8 @@ from hardwon.client.lookup import Scope, nodes
 from hardwon.client.server import Server
 from hardwon.interchange.items import Content, Item, file_of
 
-# Each request is one transaction, and other writers wait for it.
-# The server reads a request in one go, and others wait meanwhile.
-_BATCH_LENGTH = 50
+# Each request is one transaction, which others wait for. A usual import is one request, and a long one many short ones.
+_AT_ONCE, _BATCH_LENGTH = 200, 25
 _BATCH_BYTES = 1_500_000
 _BATCH_KEYS = 20_000
 _BATCH_FILES = 1_000
@@ -42,13 +41,13 @@ def send(server: Server, scope: Scope, items: Sequence[Item], dry_run: bool) -> 
         return list(server.mutate(_APPLY, scope=scope.input, items=batch, dryRun=dry_run)["results"])
 
     batch: list[dict[str, Any]] = []
-    size = 0
+    size, most = 0, _AT_ONCE if len(items) <= _AT_ONCE else _BATCH_LENGTH
     for item in items:
         keys = {"key": item.key, "bodyKey": item.body_key, "exportedAs": item.exported_as}
         every = {**fields(item), **keys, "agentWritten": item.agent_written}
         sent = {name: value for name, value in every.items() if value is not None and value is not False}
         length = len(json.dumps(sent))
-        if batch and (len(batch) == _BATCH_LENGTH or size + length > _BATCH_BYTES):
+        if batch and (len(batch) == most or size + length > _BATCH_BYTES):
             yield flush()
             batch, size = [], 0
         if length > _BATCH_BYTES:
