@@ -1,4 +1,4 @@
-# Hardwon on PostgreSQL and Redis. docs/deployment.md says what goes in .env.
+# Hardwon on PostgreSQL and Redis. docs/operations.md says what goes in .env.
 name: hardwon
 
 x-hardwon: &hardwon

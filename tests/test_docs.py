@@ -9,7 +9,8 @@ PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")])
 
 
 def test_the_settings_page_lists_exactly_the_settings():
-    documented = set(re.findall(r"HARDWON_(\w+)", (ROOT / "docs" / "settings.md").read_text()))
+    of_the_server, _ = (ROOT / "docs" / "settings.md").read_text().split("## On a developer's machine")
+    documented = set(re.findall(r"HARDWON_(\w+)", of_the_server))
     assert documented == {name.upper() for name in Settings.model_fields}
 
 
@@ -25,3 +26,8 @@ def test_every_link_within_the_docs_leads_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    _, table = (ROOT / "README.md").read_text().split("## Documentation")
+    assert set(re.findall(r"docs/([\w-]+\.md)", table)) == {page.name for page in (ROOT / "docs").glob("*.md")}
