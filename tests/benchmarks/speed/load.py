@@ -109,8 +109,8 @@ def beside_work(base, note):
         return p95(times)
 
     def learn():
-        for _ in range(3):
-            passes.learn(base, passes.session(base))
+        for path in sessions:
+            passes.learn(base, path)
 
     def take_in():
         done = base.team.cli("import", guide, "--project", "other")
@@ -122,6 +122,8 @@ def beside_work(base, note):
     # The first pass loads the model's library, once in a process's life.
     passes.learn(base, passes.session(base))
     embedded(base.team.owner)
+    # Made beforehand, since that would hold up the searching client, which is in this process.
+    sessions = [passes.session(base) for _ in range(ROUNDS)]
     note("search p95, idle", searches_during(lambda: time.sleep(3)))
     note("search p95, during passes", searches_during(learn))
     note("search p95, during an import", searches_during(take_in))

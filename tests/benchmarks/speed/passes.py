@@ -17,9 +17,8 @@ ANCHORS = 1000
 def session(base, size=2_000_000):
     """A transcript's file. The model is set to draw a lesson from it."""
     said, lesson = f"Never use {unique('cache')} here, because its lock is not process safe.", corpus.new_entry()
-    path = base.deployment.folder / "session.jsonl"
+    path = base.deployment.folder / f"{unique('session')}.jsonl"
     path.write_text("".join(long_session(size, [said, *[corpus.prose(1)] * 2])))
-    base.model.reset()
     base.model.answer(plans.plan(plans.lesson(lesson["title"], lesson["body"], said)))
     return path
 

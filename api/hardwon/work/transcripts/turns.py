@@ -10,7 +10,8 @@ from hardwon.core.kinds import Speaker
 HEADER_KEY = "hardwon_transcript"
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which takes three times as long to make, for each of a long session's turns.
+@dataclass(slots=True)
 class Turn:
     """Something said, or one tool call (`call`) with its output (`text`)."""
 

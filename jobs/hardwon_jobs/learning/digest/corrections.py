@@ -24,7 +24,8 @@ _WEIGHTS = {
     **{f" {word} ": 1 for word in _WEAK.split(",")},
 }
 _CUES = AhoCorasick(_WEIGHTS)
-_PUNCTUATION = re.compile(r"[^\w ]+")
+# `[^\w ]+`, in the form that the engine skips through quickest.
+_PUNCTUATION = re.compile(r"[^a-z \w][^\w ]*")
 _OPENS_WITH_NO = re.compile(r"\W*(?:no|nope|нет|nein|non|não)[,.!]")
 _MACHINE_MADE = re.compile(r"[\d=/\\\[\]{}$|:_<>]")
 _WORTH_OFFERING = 2
