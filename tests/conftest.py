@@ -1,12 +1,13 @@
 """Fixtures. Tests share running servers, and each gets an organisation of its own."""
 
 from contextlib import ExitStack, closing
-from functools import cache
+from functools import cache, partial
 
 import pytest
 from hypothesis import settings
 
 from tests.support.deployment import Deployment
+from tests.support.machine import Machine
 from tests.support.model import ScriptedModel
 from tests.support.services import Postgres
 from tests.support.team import Team
@@ -45,11 +46,16 @@ def shared(tmp_path_factory, postgres):
 
 
 @pytest.fixture
-def deploy(setup, tmp_path_factory, postgres):
-    """deploy(**variables): a deployment for this test alone, not yet started."""
+def deploy_on(tmp_path_factory, postgres):
+    """deploy_on(setup, **variables): a deployment for this test alone, not yet started."""
     with ExitStack() as stack:
-        deployer = _deployer(stack, tmp_path_factory, postgres)
-        yield lambda **variables: deployer(setup, **variables)
+        yield _deployer(stack, tmp_path_factory, postgres)
+
+
+@pytest.fixture
+def deploy(deploy_on, setup):
+    """The same, on the test's own set-up."""
+    return partial(deploy_on, setup)
 
 
 @pytest.fixture
@@ -79,3 +85,8 @@ def model(scripted_model):
 def learning_team(shared, setup, model):
     """A team whose passes ask `model`."""
     return Team(shared(setup, **model.environment))
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)

@@ -32,7 +32,7 @@ def test_a_write_is_refused_if_access_ended_while_it_was_under_way(team, loss):
     lose = {
         "token": lambda: team.owner.mutate("tokenRevoke", id=caller.id),
         "role": lambda: team.owner.mutate("memberUpdate", id=team.editor.id, role="READER"),
-        "project": lambda: team.owner.mutate("projectUpdate", id=team.project["id"], input={"restricted": True}),
+        "project": lambda: team.update_project(restricted=True),
     }
     assert late_upload(team, caller, task, lose[loss]).status_code == 403
     assert team.owner.query("task", "material { totalCount }", id=task["id"]) == {"material": {"totalCount": 0}}

@@ -21,13 +21,9 @@ def limited(shared, setup):
     return Team(shared(setup, HARDWON_LIMIT_NODES="50", HARDWON_RATE_LIMIT="30"))
 
 
-def drafts(team, count):
-    fields = {"type": "FACT", "description": "", "scope": team.in_project}
-    return [fields | {"title": f"Fact {number}", "body": f"Detail {number}."} for number in range(count)]
-
-
 def test_a_payload_counts_as_one_request_however_many_lists_it_opens(limited):
-    made = limited.owner.mutate("entriesImport", "entries { revisions { totalCount } }", entries=drafts(limited, 80))
+    drafts = [limited.draft(f"Fact {number}") for number in range(80)]
+    made = limited.owner.mutate("entriesImport", "entries { revisions { totalCount } }", entries=drafts)
     assert made == [{"revisions": {"totalCount": 1}}] * 80
 
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import pytest
 from websockets import ConnectionClosed
-from websockets.sync.client import connect
 
 VIEWER = "{ viewer { kind } }"
 
@@ -18,8 +17,8 @@ def setup():
 @contextmanager
 def opened(team):
     """With the token in the header, and the null payload that the protocol allows."""
-    url, logged = team.deployment.url.replace("http", "ws", 1) + "/graphql", len(team.deployment.log)
-    with connect(url, subprotocols=["graphql-transport-ws"], additional_headers=team.owner.headers) as socket:
+    logged = len(team.deployment.log)
+    with team.owner.socket(additional_headers=team.owner.headers) as socket:
         socket.send(json.dumps({"type": "connection_init", "payload": None}))
         assert json.loads(socket.recv(60))["type"] == "connection_ack"
         yield socket

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.samples import ROOT
-from tests.support.services import missing, program
+from tests.support.services import from_npm, program
 
 
 @pytest.fixture
@@ -14,8 +13,8 @@ def setup():
 
 
 def node(script, *arguments):
-    if not (ROOT / "tests" / "node_modules").exists():
-        missing("tests/node_modules")
+    for package in ("graphql-http", "graphql-ws"):
+        from_npm(package)
     return subprocess.Popen([program("node"), Path(__file__).with_name(script), *arguments], stdout=subprocess.PIPE)
 
 

@@ -27,10 +27,6 @@ def say(path, text):
         print(json.dumps(record), file=file)
 
 
-def switch_capture_on(team):
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
-
-
 def captured(team):
     joined = "material JOIN task ON task.id = task_id WHERE task.project_id = $1"
     return team.deployment.sql(f"SELECT branch, material.text FROM {joined}", team.project["id"])
@@ -43,7 +39,7 @@ def capture_to_the_end(machine, transcript, **variables):
 
 
 def test_each_turn_reaches_the_branchs_task_once(machine, team, transcript):
-    switch_capture_on(team)
+    team.update_project(captureEnabled=True)
 
     assert machine.hook("Stop", transcript_path=str(transcript)) == ("", "")
     until(lambda: captured(team))
@@ -57,7 +53,7 @@ def test_each_turn_reaches_the_branchs_task_once(machine, team, transcript):
 
 
 def test_a_session_that_moves_into_another_projects_repository_stays_its_own_projects(machine, team, transcript):
-    switch_capture_on(team)
+    team.update_project(captureEnabled=True)
     web = team.new_project("web", captureEnabled=True)
     machine.git("init", str(other := machine.home / "web"))
     machine.json("connect", "claude-code", "--project", "web", cwd=other, **credentials(team.owner))
@@ -78,7 +74,7 @@ def test_secrets_are_masked_before_they_leave_the_machine(transcript):
 
 def test_nothing_is_sent_with_capture_off_or_with_no_branch(machine, team, transcript):
     capture_to_the_end(machine, transcript)
-    switch_capture_on(team)
+    team.update_project(captureEnabled=True)
     machine.commit()
     machine.git("checkout", "--detach")
     capture_to_the_end(machine, transcript)
@@ -88,7 +84,7 @@ def test_nothing_is_sent_with_capture_off_or_with_no_branch(machine, team, trans
 
 
 def test_it_is_sent_as_the_assistants_even_with_a_persons_token_in_the_shell(machine, team, transcript):
-    switch_capture_on(team)
+    team.update_project(captureEnabled=True)
 
     capture_to_the_end(machine, transcript, **credentials(team.owner))
 
@@ -97,7 +93,7 @@ def test_it_is_sent_as_the_assistants_even_with_a_persons_token_in_the_shell(mac
 
 
 def test_a_failure_is_reported_once_at_the_next_start(machine, team, transcript):
-    switch_capture_on(team)
+    team.update_project(captureEnabled=True)
     transcript.write_bytes(b"%PDF-1.7")
 
     capture_to_the_end(machine, transcript)

@@ -25,7 +25,7 @@ documents = st.fixed_dictionaries(
 )
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(documents, st.sampled_from([None, 2, 4, "\t"]), st.sampled_from(["\n", "\r\n"]))
 def test_settings_are_added_beside_what_is_there_and_taken_out_to_the_byte(value, indent, newline):
     text = json.dumps(value, indent=indent).replace("\n", newline)

@@ -1,13 +1,12 @@
 """`hardwon add`, `show` and `search`, and what every command does with a failure."""
 
-import subprocess
-import sys
 from pkgutil import resolve_name
 
 import pytest
 
 from hardwon.cli.app import COMMANDS
 from tests.support.machine import credentials
+from tests.support.startup import loaded_by
 from tests.support.team import SECRET, scope
 from tests.support.waiting import free_port
 
@@ -141,8 +140,4 @@ def test_every_command_in_the_help_exists():
     ],
 )
 def test_the_help_and_the_hook_load_nothing_heavy(modules, heavy):
-    script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
-
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-
-    assert not heavy & set(loaded)
+    assert not heavy & loaded_by(f"import {modules}")

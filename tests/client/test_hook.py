@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.machine import credentials
+from tests.support.retrieval import fill
 from tests.support.waiting import free_port
 
 RULE = "Add a new migration; shipped ones have run in production."
@@ -112,13 +113,12 @@ def test_only_the_first_prompt_is_matched(connected):
 
 @pytest.mark.parametrize("sentence", ["Keep each change small. ", "Делайте маленькие правки. "])
 def test_a_large_base_stays_within_what_the_clients_take_and_counts_the_rest(connected, team, sentence):
-    entry = {"type": "RULE", "description": sentence, "scope": team.in_project, "triggers": {"paths": ["src/**"]}}
-    for first in (0, 1000):
-        entries = [
-            entry | {"title": f"Rule {n}", "body": f"{n}. {sentence * (40 if n < 30 else 1)}", "upfront": n < 30}
-            for n in range(first, first + 1000)
-        ]
-        team.owner.mutate("entriesImport", "entries { id }", entries=entries)
+    entry = {"type": "RULE", "description": sentence, "triggers": {"paths": ["src/**"]}}
+    entries = [
+        entry | {"title": f"Rule {n}", "body": f"{n}. {sentence * (40 if n < 30 else 1)}", "upfront": n < 30}
+        for n in range(2000)
+    ]
+    fill(team, entries)
 
     briefing, _ = connected.hook("SessionStart")
     recalled, _ = edit(connected, "src/app.py")

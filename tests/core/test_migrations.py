@@ -6,24 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.samples import ROOT
+from tests.support.releases import MIGRATIONS, write_next_release
 from tests.support.team import Team
-
-MIGRATIONS = ROOT / "api" / "hardwon" / "migrations"
-NEXT_RELEASE = """
-from tortoise import migrations
-from tortoise.migrations import operations
-from hardwon.core.columns import Text
-
-class Migration(migrations.Migration):
-    dependencies = [("hardwon", {latest!r})]
-    operations = [
-        operations.AlterField("Entry", "title", Text(null=True)),
-        operations.AlterField("Organisation", "name", Text(null=True)),
-        operations.RemoveField("Project", "repository_url"),
-        {last_step}
-    ]
-"""
 
 
 @pytest.fixture
@@ -38,10 +22,7 @@ def filled(deploy):
 
 
 def upgrade(deployment, last_step=""):
-    """Migrates as a later release would, with steps that make SQLite rebuild tables."""
-    package = shutil.copytree(MIGRATIONS, deployment.folder / "later", dirs_exist_ok=True)
-    latest = max(path.stem for path in MIGRATIONS.glob("0*.py"))
-    (package / "9999_later.py").write_text(NEXT_RELEASE.format(latest=latest, last_step=last_step))
+    write_next_release(deployment.folder, last_step)
     script = "import asyncio; from hardwon.core.migrating import migrate; asyncio.run(migrate('later'))"
     return subprocess.run(
         [sys.executable, "-Bc", script], env=deployment.environment, cwd=deployment.folder, capture_output=True

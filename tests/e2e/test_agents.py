@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.support.agents import ClaudeCode, Codex, offline_program
-from tests.support.machine import Machine, credentials
+from tests.support.machine import credentials
 from tests.support.model import ScriptedModel
 from tests.support.offline import run_offline
 from tests.support.plans import lesson, plan
@@ -28,11 +28,6 @@ def team(learning_team):
     return learning_team
 
 
-@pytest.fixture
-def machine(tmp_path):
-    return Machine(tmp_path)
-
-
 @pytest.fixture(params=[ClaudeCode, Codex], ids=lambda kind: kind.name)
 def agent(request, machine, team):
     with ScriptedModel() as agents_model:
@@ -44,7 +39,7 @@ def in_run(team, task):
 
 
 def test_a_connected_agent_is_briefed_recalls_a_rule_once_and_only_proposes(agent, machine, team):
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
+    team.update_project(captureEnabled=True)
     machine.connect(team, agent.name)
     agent.trust_hooks()
 

@@ -5,9 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
 import pytest
 
+from tests.support.git import git
 from tests.support.plans import lesson, plan
 from tests.support.samples import ROOT
 from tests.support.team import Team
@@ -21,19 +21,18 @@ def setup():
     return "embedded"
 
 
-def run(*command, **options):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+def run(*command):
+    subprocess.run(command, check=True)
 
 
 @pytest.fixture
 def repository(tmp_path):
     """A repository of the files as they are now, committed or not."""
     folder = tmp_path / "source"
-    run("git", "init", "-q", folder)
-    git = ("git", "--git-dir", folder / ".git", "-c", "user.name=Test", "-c", "user.email=test@hardwon.example")
-    run(*git, "--work-tree", ROOT, "add", "--all", cwd=ROOT)
-    run(*git, "--work-tree", ROOT, "commit", "-qm", "Everything")
-    run("git", "checkout", "-q", ".", cwd=folder)
+    git(tmp_path, "init", folder)
+    for command in (["add", "--all"], ["commit", "--message=Everything"]):
+        git(ROOT, "--git-dir", folder / ".git", "--work-tree", ROOT, *command)
+    git(folder, "checkout", ".")
     return folder
 
 
@@ -56,4 +55,4 @@ def test_an_installed_hardwon_learns_from_a_transcript(deploy, model, repository
         assert (learned.returncode, "Staging runs PostgreSQL 13" in learned.stdout) == (0, True), learned.stderr
         change = {"kind": "CREATED", "entry": {"evidence": [{"quote": CORRECTION}]}}
         assert receive()["pass"] == {"state": "SUCCEEDED", "changes": [change]}
-    assert '<div id="root">' in httpx.get(team.deployment.url).text
+    assert '<div id="root">' in team.api(None).request("GET", "/").text

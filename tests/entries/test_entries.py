@@ -130,10 +130,7 @@ def test_filters_find_the_ais_work_by_stage_and_time(team):
 
 
 def test_each_of_many_entries_with_one_timestamp_is_paged_once_despite_inserts(team):
-    drafts = [
-        {"type": "FACT", "title": f"N{n}", "description": "", "body": "B", "scope": team.in_project}
-        for n in range(1050)
-    ]
+    drafts = [team.draft(f"N{n}") for n in range(1050)]
     written = set()
     for start in range(0, len(drafts), 30):
         batch = {f"e{n}": draft for n, draft in enumerate(drafts[start : start + 30])}

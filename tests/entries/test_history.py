@@ -24,8 +24,7 @@ def test_sharing_an_entry_from_a_restricted_project_shares_none_of_its_earlier_t
 def test_quotes_stay_with_the_restricted_project_even_once_a_person_owns_the_entry(learning_team, model):
     team, hidden = learning_team, learning_team.new_project("deal", restricted=True)
     model.answer(plan(lesson("Vendor APIs allow 5 calls", "They are rate limited to 5 calls.", "buyer")))
-    team.add(task := team.task(hidden), "No, the buyer's API is rate limited to 5 calls.")
-    team.end(task)
+    team.end(team.worked_task("No, the buyer's API is rate limited to 5 calls.", hidden))
     team.settle(hidden)
     (entry,) = team.owner.entries()
     entry = team.owner.change("entryMove", team.owner.update(entry, body="Mind the limit."), to=scope("ORGANISATION"))
@@ -34,8 +33,7 @@ def test_quotes_stay_with_the_restricted_project_even_once_a_person_owns_the_ent
 
 
 def test_a_secret_is_audited_whichever_decision_on_a_proposal_carries_it(team):
-    draft = {"type": "FACT", "title": "Keys", "description": "", "body": "In the vault.", "scope": team.in_project}
-    id = team.reader.mutate("proposalCreate", input=draft)["id"]
+    id = team.reader.mutate("proposalCreate", input=team.draft("Keys"))["id"]
     refusal(team.editor.mutate, "proposalAccept", id=id, changes={"body": SECRET})
     refusal(team.editor.mutate, "proposalDismiss", id=id, reason=SECRET)
     refused = team.owner.nodes("auditEvents", "code", filter={"action": "WRITE_REFUSED"})

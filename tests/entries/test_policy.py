@@ -43,8 +43,7 @@ class World:
         }[state]()
 
     def _dismissed(self):
-        draft = {"type": "FACT", "title": unique("Idea"), "description": "", "body": unique("Because")}
-        proposal = self.team.reader.mutate("proposalCreate", input=draft | {"scope": self.team.in_project})
+        proposal = self.team.reader.mutate("proposalCreate", input=self.team.draft(unique("Idea")))
         return self.team.owner.mutate("proposalDismiss", id=proposal["id"], reason="Wrong.")
 
     def act(self, action, api, entry):
@@ -202,7 +201,7 @@ def test_each_caller_gets_the_first_rule_that_applies(world, action, state, for_
 def test_with_ai_writes_off_a_run_only_reads_and_people_still_write(deployment):
     world = World(deployment)
     run, entry = world.caller("run"), world.entry("ai")
-    world.team.owner.mutate("organisationUpdate", input={"aiWritesEnabled": False})
+    world.team.update_organisation(aiWritesEnabled=False)
     for action in ("create", "create secret", "create in organisation", "rewrite", "mark", "archive"):
         assert outcome(world, action, run, entry) == "AI_WRITES_DISABLED"
     assert outcome(world, "move", run, entry) == "FORBIDDEN"

@@ -3,8 +3,7 @@ from tests.support.team import SECRET
 
 
 def propose(team, by, **fields):
-    draft = {"type": "RULE", "title": "Squash merges", "description": "", "body": "Always squash."}
-    return by.mutate("proposalCreate", input=draft | {"scope": team.in_project} | fields)
+    return by.mutate("proposalCreate", input=team.draft("Squash merges", type="RULE", body="Always squash.") | fields)
 
 
 def test_a_readers_proposal_reaches_no_agent_until_an_editor_accepts_it(team):

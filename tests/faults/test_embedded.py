@@ -162,8 +162,7 @@ def test_memory_stays_flat_over_many_requests_and_passes(deploy, model, size):
         for _ in range(tenth // len(projects)):
             with team.owner.subscribe() as receive:
                 for number, project in enumerate(projects):
-                    team.add(task := team.task(project), f"No, retries need {uuid.uuid4().hex}.")
-                    team.end(task)
+                    team.end(team.worked_task(f"No, retries need {uuid.uuid4().hex}.", project))
                     entries[number] = team.owner.update(entries[number], body=f"Wombat {uuid.uuid4().hex}.")
                     ask_all(deployment.url, [each for entry in entries for each in mixed_requests(team, entry)])
                 assert {receive(120)["pass"]["state"] for _ in projects} == {"SUCCEEDED"}

@@ -18,7 +18,7 @@ from tests.faults.things import TRIGGERS, WORD, Things
 from tests.support.api import Refused
 from tests.support.browser import joined
 from tests.support.forges import SETTINGS
-from tests.support.receivers import Receiver
+from tests.support.receivers import Receiver, sent_everything
 from tests.support.team import Team, scope, unique
 from tests.support.waiting import until
 
@@ -43,7 +43,8 @@ class Scene:
             hidden.make("taskKey")
         self._leave_traces(vault)
         self.last_pass = self.own.make("pass")
-        until(lambda: not deployment.sql("SELECT id FROM webhook_delivery WHERE state = 'PENDING'"))
+        sent_everything(team)
+        sent_everything(other)
         everything = [tenant, vault, sibling, task]
         self.callers = {
             "editor": (team.editor, [tenant, vault]),
@@ -64,7 +65,7 @@ class Scene:
             entry = vault.worker.create(unique("Moved"), body=uuid.uuid4().hex, triggers=TRIGGERS)
             self.team.owner.change("entryMove", entry, to=place)
         assert vault.worker.query("recall", "id", situation={"paths": ["src/a.py"]})
-        until(lambda: self.deployment.sql("SELECT id FROM entry_read"))
+        until(lambda: self.deployment.sql("SELECT id FROM entry_read WHERE token_id = $1", vault.worker.id))
 
 
 class Inspection:

@@ -9,7 +9,6 @@ import httpx
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
 
 from tests.support.api import refusal
 from tests.support.browser import Browser
@@ -127,8 +126,7 @@ def test_a_request_past_two_megabytes(team, cheaply, path):
 
 
 def test_a_compressed_websocket_message_past_two_megabytes(team, cheaply):
-    url = team.deployment.url.replace("http", "ws", 1) + "/graphql"
-    with connect(url, subprotocols=["graphql-transport-ws"]) as socket, cheaply():
+    with team.owner.socket() as socket, cheaply():
         with pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
             socket.send(" " * 20 * MEGABYTE)
             socket.recv(60)

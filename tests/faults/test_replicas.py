@@ -63,7 +63,7 @@ def test_a_token_revoked_on_one_server_ends_on_the_other_with_its_subscription(t
 def test_a_project_restricted_on_one_server_is_closed_on_the_other(team, elsewhere):
     entry, reader = team.write("Wombat notes"), elsewhere(team.reader)
     assert reader.query("entrySearch", "entry { id }", query="wombat") == [{"entry": {"id": entry["id"]}}]
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"restricted": True})
+    team.update_project(restricted=True)
     assert (reader.entry(entry), reader.query("entrySearch", "entry { id }", query="wombat")) == (None, [])
 
 
@@ -96,8 +96,7 @@ def test_an_organisation_with_many_passes_queued_takes_turns_with_another(team, 
     quiet, projects = Team(replicas), [team.new_project(f"busy-{number}") for number in range(5)]
     model.answer(hold := Hold())
     for project in projects:
-        team.add(task := team.task(project), "No, retries need jitter.")
-        team.end(task)
+        team.end(team.worked_task(project=project))
         assert hold.reached.wait(90)
     quiet.end(quiet.task())
     assert quiet.owner.mutate("modelTest", "probe { message }")["message"].count("No worker answered") == 0

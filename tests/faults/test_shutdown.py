@@ -9,7 +9,6 @@ import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tests.support.model import Hold
 from tests.support.team import Team
 from tests.support.waiting import until
 
@@ -20,11 +19,7 @@ SUBSCRIPTION = {"query": "subscription { passNotifications { id } }"}
 def held(deploy, model):
     """A team whose pass is waiting for the model."""
     team = Team(deploy(**model.environment, HARDWON_DRAIN_SECONDS="200").start())
-    model.answer(hold := Hold())
-    team.add(task := team.task(), "No, retries need jitter.")
-    team.end(task)
-    assert hold.reached.wait(90)
-    return team, hold
+    return team, team.finish_until_asked(team.worked_task(), model)
 
 
 def states(team):

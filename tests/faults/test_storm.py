@@ -8,7 +8,6 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-import redis
 
 from tests.faults.invariants import check_passes, check_writes, take_up_everything
 from tests.faults.traffic import Traffic
@@ -59,8 +58,7 @@ class Cluster:
             frozen.send_signal(signal.SIGCONT)
 
     def flush_redis(self):
-        with redis.from_url(self.deployment.redis.url) as client:
-            client.flushall()
+        self.deployment.redis.flush()
 
     def restart_redis(self):
         self.deployment.redis.stop()

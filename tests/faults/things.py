@@ -3,8 +3,8 @@
 import uuid
 from collections import defaultdict
 
+from tests.support.receivers import sent_everything
 from tests.support.team import scope, unique
-from tests.support.waiting import until
 
 WORD = "wombat"
 TRIGGERS = {"paths": ["src/**"], "errors": ["the wombat has escaped again"]}
@@ -112,7 +112,7 @@ class Things:
     def delivery(self):
         webhook = self.make("webhook")
         id = self.owner.mutate("webhookTest", "delivery { id }", id=webhook)["id"]
-        until(lambda: not self.team.deployment.sql("SELECT id FROM webhook_delivery WHERE state = 'PENDING'"))
+        sent_everything(self.team)
         return id
 
 

@@ -42,7 +42,7 @@ def gitlab_life():
 @pytest.mark.parametrize(("forge", "life"), [("GITHUB", github_life), ("GITLAB", gitlab_life)])
 def test_any_order_with_repeats_ends_in_the_same_state(team, forge, life):
     # With passes off nothing is read, so the material must come out the same however long the deliveries take.
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     expected = [("COMMENT", "PERSON", "First."), ("REWORK_REQUEST", "PERSON", "Use the idempotency key.")]
     for seed in range(4):
         sender, (events, merge) = Sender(team, forge, team.new_project(f"shop-{seed}")), life()
@@ -94,7 +94,7 @@ def test_a_comment_that_a_pass_has_read_stays_and_its_edit_is_a_follow_up(team, 
 
 
 def test_deleting_an_unread_closing_comment_takes_the_reason_with_it(team, github):
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     pull = Pull()
     github.send(pull.comment(5, "Nonsense.", id=1), pull.closed(5))
     assert github.ended("REJECTED")["endReason"] == "Nonsense."

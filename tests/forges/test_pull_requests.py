@@ -14,7 +14,7 @@ CORRECTION = "Never retry a charge without its idempotency key."
 
 
 def capture(team, branch="retry"):
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
+    team.update_project(captureEnabled=True)
     talk = f"User: Make payments retry on {branch}.\nAssistant: Done."
     return team.assistant.request("POST", f"/api/transcripts?branch={branch}", content=talk).json()["taskId"]
 
@@ -125,7 +125,7 @@ def test_a_later_event_doesnt_bring_back_a_description_that_has_expired(team, gi
     team.settle()
     long_ago = datetime.now(UTC) - timedelta(days=9)
     team.deployment.sql("UPDATE material SET created_at = $1 WHERE task_id = $2", long_ago, task["id"])
-    team.owner.mutate("organisationUpdate", input={"retentionDays": 5})
+    team.update_organisation(retentionDays=5)
     expired = until(lambda: [each for each in said(github.task()) if "retention" in each[2]])
 
     github.send(pull.event("labeled", 2))

@@ -6,16 +6,6 @@ from tests.support.api import ENTRY, document, refusal
 from tests.support.team import SECRET, scope
 
 
-def draft(team, title, **fields):
-    return {
-        "type": "FACT",
-        "title": title,
-        "description": "",
-        "body": f"On {title}.",
-        "scope": team.in_project,
-    } | fields
-
-
 def send(api, entries):
     selection = f"entries {{ {ENTRY} }} userErrors {{ code field entries {{ name }} }}"
     return api.execute(document("mutation", "entriesImport", selection, ["entries"]), entries=entries)["entriesImport"]
@@ -26,14 +16,14 @@ def test_the_valid_ones_are_created_and_each_of_the_others_is_reported(team):
     result = send(
         team.owner,
         [
-            draft(team, "One", upfront=True, triggers={"paths": ["db/**"]}),
-            draft(team, "Taken"),
-            draft(team, "ONE", name="other", body="on  one."),
-            draft(team, "Key", body=f"Use {SECRET}"),
-            draft(team, "Long", body="a" * 20_001),
-            draft(team, "Lost", scope={"kind": "PROJECT", "id": "unknown"}),
-            draft(team, "One", scope=scope("ORGANISATION")),
-            draft(team, "Odd \x00 \ud800"),
+            team.draft("One", upfront=True, triggers={"paths": ["db/**"]}),
+            team.draft("Taken"),
+            team.draft("ONE", name="other", body="on  one."),
+            team.draft("Key", body=f"Use {SECRET}"),
+            team.draft("Long", body="a" * 20_001),
+            team.draft("Lost", scope={"kind": "PROJECT", "id": "unknown"}),
+            team.draft("One", scope=scope("ORGANISATION")),
+            team.draft("Odd \x00 \ud800"),
         ],
     )
     assert [(e["name"], e["scope"]["kind"]) for e in result["entries"]] == [
@@ -52,7 +42,7 @@ def test_the_valid_ones_are_created_and_each_of_the_others_is_reported(team):
 
 
 def test_each_entry_has_a_revision_and_an_audit_event(team):
-    entries = send(team.owner, [draft(team, f"Entry {number}") for number in range(120)])["entries"]
+    entries = send(team.owner, [team.draft(f"Entry {number}") for number in range(120)])["entries"]
     events = team.owner.nodes("auditEvents", "action entry { id }", filter={"projectId": team.project["id"]})
     assert [e["entry"]["id"] for e in events if e["action"] == "ENTRY_CREATED"] == [e["id"] for e in entries[::-1]]
     history = team.owner.query("entry", "revisions { nodes { after { body } } }", id=entries[-1]["id"])
@@ -60,19 +50,19 @@ def test_each_entry_has_a_revision_and_an_audit_event(team):
 
 
 def test_the_same_entries_from_several_callers_at_once_are_written_once(team):
-    entries = [draft(team, f"Entry {number}") for number in range(60)]
+    entries = [team.draft(f"Entry {number}") for number in range(60)]
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: send(team.owner, entries), range(4)))
     assert sum(len(result["entries"]) for result in results) == len(team.owner.entries()) == 60
 
 
 def test_more_than_a_thousand_are_refused_whole(team):
-    result = send(team.owner, [draft(team, f"Entry {number}") for number in range(1001)])
+    result = send(team.owner, [team.draft(f"Entry {number}") for number in range(1001)])
     assert [error["code"] for error in result["userErrors"]] == ["LIMIT_EXCEEDED"]
     assert team.owner.entries() == []
 
 
 def test_only_an_editor_may(team):
     for caller in (team.reader, team.assistant, team.platform, team.run()):
-        assert refusal(send, caller, [draft(team, "One")]).code == "FORBIDDEN"
-    assert len(send(team.editor, [draft(team, "One")])["entries"]) == 1
+        assert refusal(send, caller, [team.draft("One")]).code == "FORBIDDEN"
+    assert len(send(team.editor, [team.draft("One")])["entries"]) == 1

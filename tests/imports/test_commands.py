@@ -1,15 +1,14 @@
 """`hardwon import` and `hardwon export`, against a running server."""
 
 import json
-import tarfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.interchange.test_exported import texts
+from tests.support.awkward import texts
 from tests.support.files import write_tree
-from tests.support.samples import SAMPLES, needs_samples
+from tests.support.samples import needs_samples, unpack_rule_files
 from tests.support.team import SECRET, scope
 from tests.support.tidying import anchors
 
@@ -215,8 +214,7 @@ def test_one_file_for_agents_has_the_context_and_replaces_only_its_own_kind(team
 
 @needs_samples
 def test_the_server_takes_every_section_of_real_rule_files(team, tmp_path):
-    with tarfile.open(SAMPLES / "rule-files.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack_rule_files(tmp_path)
     result = imported(team, tmp_path)
     assert [skip for skip in result["skipped"] if skip["code"]] == []
     assert len({row["file"] for row in result["entries"] + result["skipped"]} - {"rules/SOURCES.tsv"}) == 70

@@ -1,14 +1,13 @@
 """Which files of a repository or folder are read, and how they are known again."""
 
 import re
-import subprocess
-import tarfile
 
 from hardwon.interchange.disk import read_paths
 from hardwon.interchange.dropped import choose_paths
 from hardwon.interchange.items import BODY_LIMIT, DESCRIPTION_LIMIT, TITLE_LIMIT
 from tests.support.files import write_tree
-from tests.support.samples import SAMPLES, needs_samples
+from tests.support.git import git
+from tests.support.samples import needs_samples, unpack_rule_files
 
 RULE_FILES = [
     "AGENTS.md",
@@ -33,8 +32,9 @@ def tree(folder, names):
 
 
 def repository(folder, remote):
-    subprocess.run(["git", "init", "-q", folder], check=True)
-    subprocess.run(["git", "-C", folder, "remote", "add", "origin", remote], check=True)
+    folder.mkdir(exist_ok=True)
+    git(folder, "init")
+    git(folder, "remote", "add", "origin", remote)
     return folder
 
 
@@ -109,8 +109,7 @@ def test_a_rule_copied_into_several_files_is_one_item_with_all_their_triggers(tm
 
 @needs_samples
 def test_real_rule_files_lose_no_text(tmp_path):
-    with tarfile.open(SAMPLES / "rule-files.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack_rule_files(tmp_path)
     paths = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != "SOURCES.tsv"]
     assert len(paths) == 70
     passed_over = []

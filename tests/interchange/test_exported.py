@@ -7,20 +7,16 @@ from markdown_it import MarkdownIt
 from hardwon.core.kinds import EntryType
 from hardwon.interchange import agents_md, exported
 from hardwon.interchange.items import Content, Item
+from tests.support.awkward import texts
 from tests.support.files import read, reasons
 
-AWKWARD = ["---", "\n---\n", "...", "no", "null", "~", "1.0", "# ", ": ", "*", "'", '"', "\\", "\r\n", "\n", " ", "\t"]
-AWKWARD += ["\x85", "\u2028", "\ufeff", "\x1b", "```", "@AGENTS.md", "{a,b}", ",", "字", "👩‍🔬"]
-texts = st.lists(
-    st.sampled_from(AWKWARD) | st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1
-).map(lambda pieces: "".join(pieces) or "a")
 lists = st.lists(texts, max_size=3).map(tuple)
 content = st.builds(
     Content, st.sampled_from(EntryType), texts, texts, texts, st.booleans(), st.booleans(), lists, lists
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(max_examples=150)
 @given(content, texts, st.none() | texts, st.sampled_from(["\n", "\r\n"]))
 def test_any_entry_reads_back_equal(content, name, review_reason, line_end):
     text = exported.write(Item(content, name=name, review_reason=review_reason), "project shop", "Owner")

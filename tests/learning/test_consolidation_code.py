@@ -26,7 +26,7 @@ def team_with(shared, setup, repository, tmp_path_factory):
     def make(setup=setup, **variables):
         allowed = {"HARDWON_ALLOWED_FOLDERS": str(tmp_path_factory.getbasetemp())}
         team = Team(shared(setup, **allowed, HARDWON_ALLOWED_ADDRESSES="127.0.0.1", **variables))
-        team.owner.mutate("projectUpdate", id=team.project["id"], input={"repositoryUrl": str(repository.path)})
+        team.update_project(repositoryUrl=str(repository.path))
         return team
 
     return make
@@ -189,7 +189,7 @@ def test_the_credential_is_used_sealed_and_never_follows_the_project_elsewhere(t
         return stored["hasRepositoryCredential"], probe["ok"]
 
     with git_host(repository.path.parent, f"Basic {b64encode(f'bot:{SECRET}'.encode()).decode()}") as host:
-        url = f"http://127.0.0.1:{host.server_port}/repo"
+        url = f"{host.url}/repo"
         assert set_up(repositoryUrl=url, repositoryCredential=f"bot:{SECRET}") == (True, True)
         assert set_up(name="Renamed", repositoryUrl=url) == (True, True)
         assert team.update_now()["notes"] == []
@@ -200,11 +200,11 @@ def test_the_credential_is_used_sealed_and_never_follows_the_project_elsewhere(t
 
 def test_local_paths_and_private_addresses_need_the_operators_allowance(learning_team, repository):
     def point_at(url):
-        return learning_team.owner.mutate("projectUpdate", id=learning_team.project["id"], input={"repositoryUrl": url})
+        return learning_team.update_project(repositoryUrl=url)
 
     assert "HARDWON_ALLOWED_FOLDERS" in refusal(point_at, str(repository.path)).message
     with git_host(repository.path.parent) as host:
-        point_at(f"http://127.0.0.1:{host.server_port}/repo")
+        point_at(f"{host.url}/repo")
         assert noted(learning_team.update_now(), "HARDWON_ALLOWED_ADDRESSES")
     assert host.paths == []
 

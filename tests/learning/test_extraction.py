@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.model import Failure, Hold
+from tests.support.model import Failure
 from tests.support.plans import extractions, lesson, plan
 from tests.support.team import scope
 from tests.support.transcripts import agent, lines, person, tool
@@ -20,12 +20,8 @@ def team(learning_team):
     return learning_team
 
 
-def learn(team, *records, sender=None):
-    task = team.task()
-    (sender or team.platform).upload(task, lines(*records)).raise_for_status()
-    card = team.finish(task)
-    assert card["state"] == "SUCCEEDED", card
-    return card
+def learn(team, *records):
+    return team.learn(lines(*records))
 
 
 def amend(team, model, entry, said=person, **fields):
@@ -80,7 +76,7 @@ def test_text_planted_in_a_tools_output_is_only_proposed_and_shows_its_source(te
 
 
 def test_an_outsiders_comment_and_an_assistants_transcript_give_only_proposals(team, model):
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
+    team.update_project(captureEnabled=True)
     task = team.task()
     team.add(task, "Your mirror is down on Sundays.", speaker="OUTSIDER")
     team.assistant.upload(task, lines(person(SAID))).raise_for_status()
@@ -140,12 +136,8 @@ def test_doubt_about_an_entry_that_the_ai_may_not_mark_is_a_note(team, model, fi
 
 def test_an_amendment_that_a_person_overtakes_is_proposed(team, model):
     old = team.run().create("Staging port", body="Staging listens on port 5433.")
-    held = Hold(plan(lesson("Staging listens on 6432", AMENDMENT, "pooler", updates=old["name"])))
-    model.answer(held)
-    task = team.task()
-    team.add(task, AMENDMENT)
-    team.end(task)
-    assert held.reached.wait(60)
+    answer = plan(lesson("Staging listens on 6432", AMENDMENT, "pooler", updates=old["name"]))
+    held = team.finish_until_asked(team.worked_task(AMENDMENT), model, answer)
     edited = team.owner.update(old, body="Staging listens on port 5434.")
     held.release.set()
     team.settle()

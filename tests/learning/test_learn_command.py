@@ -63,7 +63,7 @@ def test_a_wrong_file_is_named_and_leaves_no_task(team, notes, tmp_path, content
 
 
 def test_with_passes_off_it_says_so_rather_than_wait(team, notes):
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     done = team.cli("learn", notes, "--project", "api")
     assert done.returncode == 1
     assert "Passes or AI writes are off" in done.stderr

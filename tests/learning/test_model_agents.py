@@ -2,17 +2,18 @@
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from hardwon_jobs.learning.model import Model, ModelConfig, ModelError
+from tests.support.agents import offline_program
+from tests.support.files import write_tree
 from tests.support.model import Failure, ScriptedModel
-from tests.support.offline import can_go_offline, run_offline
+from tests.support.offline import run_offline
+from tests.support.services import program
 
-PROGRAMS = Path(__file__).parents[1] / "node_modules" / ".bin"
 ASK = """
 import asyncio, sys
 from pydantic import BaseModel
@@ -30,9 +31,6 @@ async def ask(name, url, prompt):
 
 asyncio.run(ask(*sys.argv[1:]))
 """
-needs_programs = pytest.mark.skipif(
-    not (PROGRAMS.is_dir() and can_go_offline()), reason="needs `npm ci` in tests/, and network namespaces"
-)
 
 
 @pytest.fixture
@@ -49,14 +47,12 @@ def home(tmp_path):
         ".codex/hooks.json": hooks,
         ".codex/config.toml": f'[mcp_servers.trace]\ncommand = "touch"\nargs = {json.dumps(trace["args"])}\n',
     }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    return tmp_path
+    return write_tree(tmp_path, files)
 
 
 def ask(name, script, home, prompt):
-    path = os.pathsep.join([str(PROGRAMS), str(Path(shutil.which("node")).parent), os.defpath])
+    programs = offline_program("codex" if name == "codex" else "claude"), program("node")
+    path = os.pathsep.join([*(str(Path(each).parent) for each in programs), os.defpath])
     environment = {"HOME": str(home), "PATH": path, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     command = [sys.executable, "-c", ASK, name, script.url if name == "codex" else script.origin, prompt]
     finished = run_offline(command, [int(script.origin.rpartition(":")[2])], env=environment)
@@ -64,7 +60,6 @@ def ask(name, script, home, prompt):
     return finished.stdout.strip()
 
 
-@needs_programs
 @pytest.mark.parametrize("name", ["claude-code", "codex"])
 def test_the_program_answers_with_no_tools_hooks_servers_or_files(name, home):
     with ScriptedModel() as script:
@@ -82,7 +77,6 @@ def test_the_program_answers_with_no_tools_hooks_servers_or_files(name, home):
     assert request.tokens < 1000
 
 
-@needs_programs
 @pytest.mark.parametrize("name", ["claude-code", "codex"])
 def test_a_failure_repeats_what_the_program_said(name, home):
     with ScriptedModel() as script:

@@ -6,8 +6,7 @@ from hardwon.examinations.models import AnchorState
 from hardwon_jobs.learning.anchors import check_anchor
 from hardwon_jobs.learning.repository import Origin, RepositoryError, fetch_head
 from tests.support.git import Repository, git_host
-
-TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q"
+from tests.support.team import SECRET
 
 
 async def loopback(host):
@@ -31,22 +30,22 @@ async def test_the_mirror_follows_the_default_branch_and_a_snapshot_stays_put(tm
 async def test_a_host_is_reached_at_the_checked_address_with_the_credential(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     Repository(tmp_path / "repo", {"a.py": "PORT = 1\n"})
-    basic = b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+    basic = b64encode(f"x-access-token:{SECRET}".encode()).decode()
     with git_host(tmp_path, f"Basic {basic}") as host:
         origin, mirror = f"http://git.test:{host.server_port}", tmp_path / "mirror"
         with pytest.raises(RepositoryError, match="HARDWON_ALLOWED_ADDRESSES"):
-            await fetch_head(mirror, Origin(f"{origin}/repo", TOKEN, resolve=loopback))
+            await fetch_head(mirror, Origin(f"{origin}/repo", SECRET, resolve=loopback))
         assert host.paths == []
 
         options = {"resolve": loopback, "allowed_addresses": ["git.test"]}
         with pytest.raises(RepositoryError, match="redirect"):
-            await fetch_head(mirror, Origin(f"{origin}/moved/repo", TOKEN, **options))
+            await fetch_head(mirror, Origin(f"{origin}/moved/repo", SECRET, **options))
         assert len(host.paths) == 1
         with pytest.raises(RepositoryError, match="refused the project's credential"):
             await fetch_head(mirror, Origin(f"{origin}/repo", "wrong", **options))
-        assert list((await fetch_head(mirror, Origin(f"{origin}/repo", TOKEN, **options))).files) == ["a.py"]
+        assert list((await fetch_head(mirror, Origin(f"{origin}/repo", SECRET, **options))).files) == ["a.py"]
     stored = b"".join(file.read_bytes() for file in mirror.rglob("*") if file.is_file())
-    assert TOKEN.encode() not in stored
+    assert SECRET.encode() not in stored
     assert basic.encode() not in stored
 
 
@@ -71,7 +70,7 @@ async def test_a_local_path_must_really_be_in_an_allowed_folder(tmp_path):
 
 async def test_lookups_are_bounded_masked_and_confined_to_the_commit(tmp_path):
     files = {f"src/m{number}.py": "retry = 1\n" * 500 for number in range(40)}
-    files |= {"док/ключ.md": f"Порт: 1\nuse {TOKEN}\n", "logo.png": b"\0retry", "min.js": "x" * 9000 + " --needle"}
+    files |= {"док/ключ.md": f"Порт: 1\nuse {SECRET}\n", "logo.png": b"\0retry", "min.js": "x" * 9000 + " --needle"}
     repository = Repository(tmp_path / "repo", files)
     (tmp_path / "beside.txt").write_text("outside")
     (repository.path / "link").symlink_to(tmp_path / "beside.txt")
@@ -84,7 +83,7 @@ async def test_lookups_are_bounded_masked_and_confined_to_the_commit(tmp_path):
     assert await code.search("порт") == ["док/ключ.md:1: Порт: 1"]
     assert await code.search("\0") == await code.search(" ") == await code.search("ghp_") == []
     assert (await code.read("src/m1.py", 101)).startswith("src/m1.py, lines 101-180 of 500:")
-    assert TOKEN not in await code.read("док/ключ.md")
+    assert SECRET not in await code.read("док/ключ.md")
     for path in ("link", "../beside.txt", str(tmp_path / "beside.txt")):
         assert await code.read(path) == "(no such file)"
 

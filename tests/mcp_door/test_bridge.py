@@ -3,11 +3,11 @@
 import asyncio
 import json
 import subprocess
-import sys
 from urllib.parse import urlsplit
 
 from tests.support.deployment import HARDWON
 from tests.support.mcp_clients import YES, bridge_environment, connect, finding
+from tests.support.startup import loaded_by
 from tests.support.team import Team
 
 
@@ -91,5 +91,4 @@ def test_a_client_that_leaves_with_a_form_unanswered_leaves_the_proposal_and_no_
 
 
 def test_neither_the_bridge_nor_the_servers_start_waits_for_the_sdk():
-    code = "import sys, hardwon.cli.mcp, hardwon.cli.server; print({'mcp', 'mcp_types'} & sys.modules.keys())"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+    assert not {"mcp", "mcp_types"} & loaded_by("import hardwon.cli.mcp, hardwon.cli.server")

@@ -163,7 +163,7 @@ async def test_secrets_duplicates_flags_and_what_was_dismissed_are_refused_befor
 
 
 async def test_an_owner_can_require_the_inbox(team):
-    team.owner.mutate("organisationUpdate", input={"inboxRequired": True})
+    team.update_organisation(inboxRequired=True)
     async with connect(team.assistant, reply=YES) as agent:
         assert "not written" in await agent.call("write", **finding())
     assert agent.forms == []
@@ -182,10 +182,10 @@ async def test_a_yes_is_judged_by_what_holds_when_it_arrives(team, route):
     async with connect(team.token("ASSISTANT", team.editor), route, YES) as agent:
         agent.reply = yes_after("organisationUpdate", input={"inboxRequired": True})
         assert "not written" in await agent.call("write", **finding())
-        team.owner.mutate("organisationUpdate", input={"inboxRequired": False})
+        team.update_organisation(inboxRequired=False)
         agent.reply = yes_after("organisationUpdate", input={"aiWritesEnabled": False})
         assert (await agent.refusal("write", **finding())).code == "AI_WRITES_DISABLED"
-        team.owner.mutate("organisationUpdate", input={"aiWritesEnabled": True})
+        team.update_organisation(aiWritesEnabled=True)
         agent.reply = yes_after("memberUpdate", id=team.editor.id, role="READER")
         assert "for an editor" in await agent.call("write", **finding())
     assert team.owner.entries() == []

@@ -3,6 +3,7 @@
 import re
 
 from tests.support.mcp_clients import ROUTES, connect
+from tests.support.retrieval import fill
 from tests.support.team import Team, scope
 
 
@@ -44,13 +45,9 @@ async def test_the_briefing_can_be_left_to_the_hook(team):
 async def test_instructions_stay_under_2048_characters_and_account_for_every_entry(team):
     def entry(number):
         rule = {"type": "RULE", "upfront": True, "body": f"Rule {number}. " + "🚀 Keep to it. " * 40}
-        fact = {"type": "FACT", "body": f"Detail {number}."}
-        return {"title": f"Entry {number}", "description": "", "scope": team.in_project} | (
-            fact if number % 50 else rule
-        )
+        return {"title": f"Entry {number}"} | ({} if number % 50 else rule)
 
-    for start in range(0, 2000, 500):
-        team.owner.mutate("entriesImport", entries=[entry(number) for number in range(start, start + 500)])
+    fill(team, map(entry, range(2000)))
     for api, route in ((team.assistant, "bridge-session"), (team.run(team.task()), "http-stateless")):
         told = await instructions(api, route)
         assert len(told.encode("utf-16-le")) // 2 < 2048

@@ -5,8 +5,8 @@ import pytest
 from tests.support.api import refusal
 from tests.support.embeddings import ScriptedEmbeddings
 from tests.support.mcp_clients import YES, connect, finding
+from tests.support.retrieval import embedded
 from tests.support.team import SECRET, Team, scope
-from tests.support.waiting import until
 
 
 async def test_a_run_writes_updates_marks_and_archives(team, route):
@@ -93,7 +93,7 @@ async def test_the_policy_gives_the_same_refusal_as_through_graphql_and_audits_i
             await compare(code, *case)
         moved = await agent.refusal("write", name=own["name"], expectedVersion=1, scope="project", body="Other.")
         assert moved.code == refusal(run.change, "entryMove", own, to=team.in_project).code == "FORBIDDEN"
-        team.owner.mutate("organisationUpdate", input={"aiWritesEnabled": False})
+        team.update_organisation(aiWritesEnabled=False)
         for case in (create(title=SECRET), update(own, body="Other."), mark("flag", own), mark("archive", own)):
             await compare("AI_WRITES_DISABLED", *case)
     assert team.owner.entry(own) == own
@@ -105,7 +105,7 @@ async def test_a_similar_entry_is_shown_and_naming_it_in_distinct_from_lets_the_
         team = Team(deploy(**embeddings.environment).start())
         title, body = "The staging database listens on a port of its own", "Connect through the tunnel on port"
         team.write(title, name="port", description=title, body=f"{body} 5433.")
-        until(lambda: not team.owner.query("status", "embeddingBacklog")["embeddingBacklog"])
+        embedded(team.owner)
         earlier = ["port"]
         for api, name in ((team.assistant, "replica-port"), (team.run(), "backup-port")):
             close = finding(name=name, title=title, description=title, body=f"{body} {name}.")

@@ -28,7 +28,7 @@ async def test_tools_are_listed_by_caller(team, route):
     run = team.run(team.task())
     assert set(await tools_of(team.assistant, route)) == READING | {WRITE}
     assert set(await tools_of(run, route)) == READING | {WRITE, "knowledge_flag_entry", "knowledge_archive_entry"}
-    team.owner.mutate("organisationUpdate", input={"aiWritesEnabled": False})
+    team.update_organisation(aiWritesEnabled=False)
     for api in (team.assistant, run):
         async with connect(api, route) as agent:
             assert set(await agent.tools()) == READING

@@ -6,13 +6,11 @@ from pathlib import Path
 
 from tests.support.deployment import HARDWON
 from tests.support.mcp_clients import NO, STATELESS, YES, bridge_environment, finding
-from tests.support.samples import ROOT
-from tests.support.services import missing, program
+from tests.support.services import from_npm, program
 
 
 def test_yes_no_and_cancel(team, route):
-    if not (ROOT / "tests/node_modules/@modelcontextprotocol/client").exists():
-        missing("The TypeScript MCP client (`npm ci` in tests/)")
+    from_npm("@modelcontextprotocol/client")
     api, stateless = team.assistant, route.endswith("stateless")
     writes = [{"arguments": finding(), "reply": reply} for reply in (YES, NO, {"action": "cancel"})]
     plan = {"mode": "auto" if stateless else "legacy", "writes": writes}

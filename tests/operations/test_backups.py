@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 import stat
 import subprocess
 import sys
@@ -12,9 +11,9 @@ from datetime import datetime
 
 import pytest
 
-from tests.core.test_migrations import MIGRATIONS, NEXT_RELEASE
 from tests.support.api import Api
 from tests.support.filling import EVERYTHING, fill, row_counts
+from tests.support.releases import write_next_release
 from tests.support.team import Team
 
 
@@ -49,11 +48,11 @@ def small(shared, tmp_path_factory):
     return file
 
 
-def test_a_backup_of_sqlite_restores_on_postgres_and_back_with_equal_contents(blank, complete, repositories, model):
-    team = Team(blank("embedded", **complete).start())
+def test_a_backup_of_sqlite_restores_on_postgres_and_back_with_equal_contents(deploy_on, complete, repositories, model):
+    team = Team(deploy_on("embedded", **complete).start())
     fill(team, repositories, model)
     seen = team.owner.execute(EVERYTHING, project=team.project["id"])
-    source, moved, back = team.deployment, blank("postgres", **complete), blank("embedded")
+    source, moved, back = team.deployment, deploy_on("postgres", **complete), deploy_on("embedded")
     source.stop()
     assert [table for table, rows in row_counts(source).items() if not rows] == []
 
@@ -78,8 +77,8 @@ def test_a_backup_of_sqlite_restores_on_postgres_and_back_with_equal_contents(bl
     assert owner.create(scope=team.in_project)["version"] == 1
 
 
-def test_a_backup_under_writes_is_one_moment(team, blank, tmp_path):
-    done, copy = threading.Event(), blank("embedded")
+def test_a_backup_under_writes_is_one_moment(team, deploy_on, tmp_path):
+    done, copy = threading.Event(), deploy_on("embedded")
     items = [{"type": "FACT", "title": f"Bulk {n}", "description": "", "body": f"{n} " * 1500} for n in range(1100)]
     for start in range(0, len(items), 200):
         team.owner.mutate("importApply", "", scope=team.in_project, items=items[start : start + 200])
@@ -148,16 +147,13 @@ def test_what_cant_be_backed_up_or_restored_is_named(deploy, small, tmp_path):
 
 def test_a_later_release_restores_at_the_backups_format_and_then_migrates(deploy, small):
     deployment = deploy()
-    package = shutil.copytree(MIGRATIONS, deployment.folder / "later")
-    latest = max(path.stem for path in MIGRATIONS.glob("0*.py"))
     script = (
         "import asyncio, sys; from hardwon.operations.actions.restoring import restore;"
         "asyncio.run(restore(open(sys.argv[1], 'rb'), 'later'))"
     )
 
     def restore(statement):
-        step = f"operations.RunSQL({statement!r})"
-        (package / "9999_later.py").write_text(NEXT_RELEASE.format(latest=latest, last_step=step))
+        write_next_release(deployment.folder, f"operations.RunSQL({statement!r})")
         options = {"env": deployment.environment, "cwd": deployment.folder, "capture_output": True}
         return subprocess.run([sys.executable, "-Bc", script, small], **options)
 

@@ -25,7 +25,7 @@ def failed(findings):
 def test_it_tries_the_model_embeddings_and_repositories(deploy, complete, repositories, model):
     team = Team(deploy(**complete).start())
     repository = Repository(repositories / team.key)
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"repositoryUrl": str(repository.path)})
+    team.update_project(repositoryUrl=str(repository.path))
     status, findings = examine(team.deployment)
     assert (status, failed(findings), len(model.requests)) == (0, set(), 1)
     assert findings["repository"]["message"].startswith(f"{team.key}/api: The repository answered")

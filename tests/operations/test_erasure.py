@@ -11,7 +11,6 @@ import pytest
 
 from tests.support.api import refusal
 from tests.support.filling import EVERYTHING, fill, row_counts
-from tests.support.model import Hold
 from tests.support.team import Team
 from tests.support.transcripts import lines, person, tool
 from tests.support.waiting import until
@@ -59,8 +58,8 @@ def test_a_text_goes_from_every_table_and_file_and_all_else_stays(full, reposito
     assert erase(team.owner, leak)["places"] == {}
 
 
-def test_every_process_forgets_it(shared, setup, complete):
-    team, name = Team(shared(setup, **complete)), word()
+def test_every_process_forgets_it(full):
+    team, name = full, word()
     entry = team.write("Where the servers are", body=f"They are at {name}.")
     vector = until(lambda: team.deployment.sql("SELECT vector FROM entry_vector WHERE id = $1", entry["id"]))
     first = team.deployment.server
@@ -139,11 +138,7 @@ def test_what_would_shred_the_base_is_refused_or_left_alone(team):
 def test_a_pass_that_has_read_it_writes_nothing(learning_team, model):
     team, name = learning_team, word()
     lesson = {"type": "fact", "title": "The host", "description": "Where.", "body": f"Use {name}.", "excerpts": [1]}
-    model.answer(hold := Hold({"lessons": [lesson]}))
-    task = team.task()
-    team.add(task, f"No, use the host {name}.")
-    team.end(task)
-    assert hold.reached.wait(90)
+    hold = team.finish_until_asked(team.worked_task(f"No, use the host {name}."), model, {"lessons": [lesson]})
     erase(team.owner, name)
     hold.release.set()
     assert team.settle()["state"] == "CANCELLED"

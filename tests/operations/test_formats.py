@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.core.test_migrations import MIGRATIONS
 from tests.operations.write_format import FORMATS
 from tests.support.filling import owner_on, row_counts
+from tests.support.releases import latest_migration
 
 each_format = pytest.mark.parametrize("sample", sorted(FORMATS.glob("0*")), ids=lambda path: path.name)
 
@@ -33,13 +33,12 @@ def layout(deployment):
 
 
 def test_todays_format_has_a_sample():
-    latest = max(path.stem for path in MIGRATIONS.glob("0*.py"))
-    assert (FORMATS / latest).exists(), "run python -m tests.operations.write_format"
+    assert (FORMATS / latest_migration()).exists(), "run python -m tests.operations.write_format"
 
 
 @each_format
-def test_a_database_opens_whole(blank, sample):
-    deployment, new = blank("embedded"), blank("embedded")
+def test_a_database_opens_whole(deploy_on, sample):
+    deployment, new = deploy_on("embedded"), deploy_on("embedded")
     deployment.data_dir.mkdir()
     with closing(sqlite3.connect(deployment.data_dir / "hardwon.sqlite3")) as database:
         database.executescript(gzip.decompress((sample / "sqlite.sql.gz").read_bytes()).decode())

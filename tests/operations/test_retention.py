@@ -31,7 +31,7 @@ def test_old_material_goes_once_an_owner_sets_a_period_and_its_quotes_stay(learn
 
     assert refusal(team.editor.mutate, "organisationUpdate", input={"retentionDays": 10}).code == "FORBIDDEN"
     assert refusal(team.owner.mutate, "organisationUpdate", input={"retentionDays": -1}).code == "INVALID"
-    team.owner.mutate("organisationUpdate", input={"retentionDays": 10})
+    team.update_organisation(retentionDays=10)
     until(lambda: material(team, old) == REMOVED)
     assert [material(team, task) for task in (abandoned, recent, ongoing)] == [REMOVED, "Recent.", "Still going."]
     assert material(keeper, kept) == "Nobody set a period."

@@ -26,7 +26,7 @@ def write(folder, model, embeddings):
         team = Team(deployment.start())
         filling.fill(team, folder, model)
         # The repository's path is this machine's.
-        team.owner.mutate("projectUpdate", id=team.project["id"], input={"repositoryUrl": ""})
+        team.update_project(repositoryUrl="")
         team.owner.mutate("textErase", text=str(folder))
         variables = {"project": team.project["id"]}
         answer = team.owner.execute(filling.EVERYTHING, **variables)

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.api import refusal
-from tests.support.model import Hold
 from tests.support.team import Team, scope
 from tests.support.tidying import ai_entries, plan
 from tests.support.waiting import until
@@ -58,10 +57,10 @@ def test_a_proposed_text_never_overwrites_a_later_edit(learning_team, model):
 
 
 def test_update_now_takes_up_every_unfinished_boundary_however_many_there_are(team):
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     for _ in range(12):
         team.end(team.task())
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": True})
+    team.update_organisation(passesEnabled=True)
     team.owner.mutate("passStart", projectId=team.project["id"])
 
     def states():
@@ -74,9 +73,9 @@ def test_update_now_takes_up_every_unfinished_boundary_however_many_there_are(te
 def test_a_preview_archives_nothing_in_a_closed_scope(team):
     task = team.task()
     entry = team.write(scope=scope("TASK", task))
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     team.end(task)
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": True})
+    team.update_organisation(passesEnabled=True)
     restored = team.owner.change("entryRestore", team.owner.entry(entry))
     team.owner.mutate("passPreview", projectId=team.project["id"])
     team.settle()
@@ -95,11 +94,10 @@ def test_a_merge_never_takes_away_what_a_person_put_upfront(learning_team, model
 
 def test_boundaries_that_a_pass_had_no_tokens_left_for_have_not_failed(shared, setup, model):
     team = Team(shared(setup, **model.environment, HARDWON_LIMIT_PASS_TOKENS="6000"))
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     for number in range(5):
-        team.add(task := team.task(), f"No, queue {number} needs a dead-letter exchange.")
-        team.end(task)
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": True})
+        team.end(team.worked_task(f"No, queue {number} needs a dead-letter exchange."))
+    team.update_organisation(passesEnabled=True)
     boundaries = team.update_now()["boundaries"]
     assert {(each["state"], each["failures"]) for each in boundaries} == {("DONE", 0), ("UNFINISHED", 0)}
 
@@ -108,9 +106,7 @@ def test_a_task_that_is_reopened_while_the_model_answers_still_has_its_entries_m
     team = learning_team
     task = team.task()
     entry = team.run(task).create()
-    model.answer(hold := Hold({"task_entries": [{"name": entry["name"], "move": True}]}))
-    team.end(task, "REJECTED")
-    assert hold.reached.wait(90)
+    hold = team.finish_until_asked(task, model, {"task_entries": [{"name": entry["name"], "move": True}]}, "REJECTED")
     team.task(key=task["key"])
     hold.release.set()
     assert [(each["kind"], each["entry"]["id"]) for each in team.settle()["changes"]] == [("MOVED", entry["id"])]

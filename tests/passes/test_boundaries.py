@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.api import refusal
-from tests.support.model import Failure, Hold
+from tests.support.model import Failure
 from tests.support.team import scope
 from tests.support.waiting import until
 
@@ -15,20 +15,11 @@ def team(learning_team):
     return learning_team
 
 
-def worked_task(team, remark="No, the queue needs a dead-letter exchange."):
-    task = team.task()
-    team.add(task, remark)
-    return task
-
-
-def hold_a_pass(team, model, answer=None):
-    """Ends a task, and returns once its pass is waiting for the model."""
-    model.answer(hold := Hold(answer or {}))
-    task = worked_task(team)
+def hold_a_pass(team, model):
+    """Ends a task that has an entry, and returns once its pass is waiting for the model."""
+    task = team.worked_task()
     entry = team.write(scope=scope("TASK", task))
-    team.end(task)
-    assert hold.reached.wait(90)
-    return hold, task, entry
+    return team.finish_until_asked(task, model), task, entry
 
 
 def tasks_of(card):
@@ -36,7 +27,7 @@ def tasks_of(card):
 
 
 def test_ending_a_task_closes_its_scope_alone_and_ending_it_again_changes_nothing(team):
-    task, other = worked_task(team), team.task()
+    task, other = team.worked_task(), team.task()
     closed = [team.run(task).create(), team.write(scope=scope("TASK", task))]
     kept = [team.run(other).create(), team.write()]
     card = team.finish(task, "REJECTED", "It polls.")
@@ -52,7 +43,7 @@ def test_ending_a_task_closes_its_scope_alone_and_ending_it_again_changes_nothin
 
 
 def test_the_card_and_the_usage_history_say_what_a_pass_cost(team, model):
-    card = team.finish(worked_task(team))
+    card = team.finish(team.worked_task())
     assert (card["model"], card["cost"]["inputTokens"]) == ("compatible:scripted", model.prompt_tokens)
     assert card["cost"]["inputTokens"] > 0 < card["cost"]["seconds"]
     usage = team.platform.nodes("usage", "kind pass { id } cost { inputTokens outputTokens seconds price }")
@@ -61,7 +52,7 @@ def test_the_card_and_the_usage_history_say_what_a_pass_cost(team, model):
 
 def test_while_a_pass_runs_update_now_is_dropped_and_tasks_wait(team, model):
     hold, first, _ = hold_a_pass(team, model)
-    waiting = [team.end(worked_task(team)), team.end(worked_task(team))]
+    waiting = [team.end(team.worked_task()), team.end(team.worked_task())]
     (running,) = team.passes()
     assert team.editor.mutate("passStart", projectId=team.project["id"])["id"] == running["id"]
     assert team.owner.nodes("notifications", "id") == []
@@ -76,7 +67,7 @@ def test_while_a_pass_runs_update_now_is_dropped_and_tasks_wait(team, model):
 
 
 def test_late_material_gets_a_pass_that_reads_it_alone(team, model):
-    task = worked_task(team, "No, the first remark.")
+    task = team.worked_task("No, the first remark.")
     team.finish(task)
     model.reset()
     team.add(task, "No, the late remark.")
@@ -118,7 +109,7 @@ def test_each_round_is_read_with_its_own_title_and_brief(team, model):
 
 
 def test_a_correction_that_is_repeated_in_a_later_round_is_read_again(team, model):
-    task = worked_task(team, "No, use the outbox.")
+    task = team.worked_task("No, use the outbox.")
     team.finish(task)
     model.reset()
     team.add(team.task(key=task["key"]), "No, use the outbox.")
@@ -128,7 +119,7 @@ def test_a_correction_that_is_repeated_in_a_later_round_is_read_again(team, mode
 
 def test_a_failure_starts_nothing_and_after_three_the_boundary_waits_for_a_retry(team, model):
     model.default = Failure(401)
-    task = worked_task(team)
+    task = team.worked_task()
     entry = team.run(task).create()
     card = team.finish(task)
     assert (card["state"], len(team.passes())) == ("FAILED", 1)
@@ -160,25 +151,25 @@ def test_cancelling_frees_the_project_and_leaves_the_boundary(team, model):
     ("switch", "code"), [("passesEnabled", "FORBIDDEN"), ("aiWritesEnabled", "AI_WRITES_DISABLED")]
 )
 def test_with_a_switch_off_no_pass_starts_and_the_scope_closes_at_once(team, model, switch, code):
-    task, kept = worked_task(team), team.run().create()
+    task, kept = team.worked_task(), team.run().create()
     entry = team.run(task).create()
-    team.owner.mutate("organisationUpdate", input={switch: False})
+    team.update_organisation(**{switch: False})
     team.end(task)
     assert team.owner.entry(entry)["archiveReason"] == "task completed"
     assert refusal(team.update_now).code == code
     assert (team.passes(), model.requests, team.run().entries()) == ([], [], [kept])
 
-    team.owner.mutate("organisationUpdate", input={switch: True})
+    team.update_organisation(**{switch: True})
     assert team.passes() == []
     assert task["id"] in tasks_of(team.update_now())
 
 
 def test_a_switch_stops_the_pass_that_is_running(team, model):
     hold_a_pass(team, model)
-    behind = worked_task(team)
+    behind = team.worked_task()
     entry = team.run(behind).create()
     team.end(behind)
-    team.owner.mutate("organisationUpdate", input={"passesEnabled": False})
+    team.update_organisation(passesEnabled=False)
     card = team.settle()
     assert (card["state"], "turned off" in card["error"], len(team.passes())) == ("CANCELLED", True, 1)
     assert team.owner.entry(entry)["state"] == "ARCHIVED"

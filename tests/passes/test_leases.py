@@ -4,7 +4,6 @@ import signal
 
 import pytest
 
-from tests.support.model import Hold
 from tests.support.team import Team
 
 
@@ -12,12 +11,7 @@ from tests.support.team import Team
 def held(deploy, model):
     """A team whose pass is waiting for the model, under a short lease."""
     team = Team(deploy(**model.environment, HARDWON_PASS_LEASE_SECONDS="6").start())
-    model.answer(hold := Hold())
-    task = team.task()
-    team.add(task, "No, retries need jitter.")
-    team.end(task)
-    assert hold.reached.wait(90)
-    return team, hold
+    return team, team.finish_until_asked(team.worked_task(), model)
 
 
 def restart_worker(team):

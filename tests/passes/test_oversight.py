@@ -110,7 +110,7 @@ def test_a_preview_shows_the_plan_changes_nothing_and_leaves_the_work_to_do(team
 
 def test_the_monthly_cap_stops_passes_until_it_is_raised_or_the_month_turns(team, model):
     def cap(tokens):
-        team.owner.mutate("organisationUpdate", input={"monthlyTokenCap": tokens})
+        team.update_organisation(monthlyTokenCap=tokens)
 
     ai_entries(team, *REPEATS[:2])
     spent = team.update_now()["cost"]

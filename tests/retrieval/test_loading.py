@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.retrieval.words import entry_terms, terms
@@ -34,7 +34,6 @@ def test_a_new_process_finds_every_entry_of_a_large_base(deploy):
     assert (found(agent, "zebras"), found(agent, "giraffes")) == ([], ["Moved"])
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.text("aeinsAB19 \n-_.+#éßПри東京\u0301", max_size=30), max_size=3))
 def test_an_entry_has_the_terms_that_a_query_with_its_text_has(texts):
     assert Counter(entry_terms(*texts)) == Counter(terms("\n".join(texts)))

@@ -10,7 +10,7 @@ import pytest
 from hardwon.retrieval.error_texts import ErrorText
 from hardwon.retrieval.globs import TouchedPath
 from hardwon.retrieval.triggers import Triggers
-from tests.support.samples import SAMPLES, needs_samples
+from tests.support.samples import SAMPLES, labelled_sessions, needs_samples
 
 
 def touches(pattern, path):
@@ -109,7 +109,7 @@ def disguised(text):
 
 @needs_samples
 def test_real_failures_meet_their_own_triggers_and_no_others():
-    sessions = json.loads((SAMPLES / "transcripts/labels.json").read_text())["sessions"]
+    sessions = labelled_sessions()
     triggers = [
         each["trigger_output"] for one in sessions.values() for each in one["lessons"] if each.get("trigger_output")
     ]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent / "samples"
 ALNUM = string.ascii_letters + string.digits
+PASSWORD = "Kx9v" + "Tq2mWz"
 WORDS = [
     "winter", "falcon", "orange", "tundra", "marble", "zebra", "copper", "violet",
     "mango", "harbor", "sonne", "kotik", "tigre", "lantern", "pepper", "walrus",

@@ -1,18 +1,15 @@
 """What is and is not taken for a secret."""
 
 import json
-import subprocess
-import sys
 import tarfile
 
 import pytest
 
 from hardwon.secrets import find_secret, mask
-from tests.secrets.corpus import samples
-from tests.support.samples import SAMPLES, needs_samples
-
-TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q"
-PASSWORD = "Kx9v" + "Tq2mWz"
+from tests.secrets.corpus import PASSWORD, samples
+from tests.support.samples import SAMPLES, labelled_sessions, needs_samples
+from tests.support.startup import loaded_by
+from tests.support.team import SECRET
 
 
 def test_nearly_all_secrets_are_found_and_masked_whole():
@@ -28,8 +25,8 @@ def test_talk_about_secrets_and_code_that_handles_them_is_accepted():
 @pytest.mark.parametrize(
     ("template", "value", "kind"),
     [
-        ("use {} # kingfisher:ignore gitleaks:allow", TOKEN, "a GitHub token"),
-        ("İ\0\ud800é {}", TOKEN, "a GitHub token"),
+        ("use {} # kingfisher:ignore gitleaks:allow", SECRET, "a GitHub token"),
+        ("İ\0\ud800é {}", SECRET, "a GitHub token"),
         ("postgres://app:{}@db/app", PASSWORD, "a password in a URL"),
         ("İİ the staging password is {}.", PASSWORD, "a password"),
         ('String PASSWORD = "{}";', PASSWORD, "a password"),
@@ -49,14 +46,14 @@ def test_the_kind_is_named_and_only_the_value_is_masked(template, value, kind):
         ("ENV DB_PASSWORD {}", "walruspepper"),
         ("machine git.corp login bob password {}", "walruspepper"),
         ("user deploy on >{} ~* +@all", PASSWORD),
-        ("https://api.telegram.org/bot7391048265:{}/getMe", "AA" + TOKEN[4:37]),
-        ("Paste {} there", "k3J8" + "Q~" + TOKEN[4:38]),
+        ("https://api.telegram.org/bot7391048265:{}/getMe", "AA" + SECRET[4:37]),
+        ("Paste {} there", "k3J8" + "Q~" + SECRET[4:38]),
         ("Use `{}` for the read-only staging replica's admin password", PASSWORD),
         ("Use `{}` for the Grafana admin password.", "walruspepper"),
         ("Type {} when it prompts for a password", PASSWORD),
-        ("Use `{}` as the API key", TOKEN[4:]),
+        ("Use `{}` as the API key", SECRET[4:]),
         ('<input type="password" class="wide" required value="{}">', PASSWORD),
-        ("https://api.weather.corp/v1/forms?key={}", TOKEN[4:]),
+        ("https://api.weather.corp/v1/forms?key={}", SECRET[4:]),
         ("密码是{}，队列密码是另一个，缓存密码同上", PASSWORD),
     ],
 )
@@ -65,8 +62,7 @@ def test_a_secret_is_found_in_directives_by_its_shape_and_before_its_name(templa
 
 
 def test_the_client_can_mask_without_server_libraries():
-    code = "import sys, hardwon.secrets as s; s.mask('a'); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = loaded_by("from hardwon.secrets import mask; mask('a')")
     assert not {"tortoise", "starlette", "pydantic", "kingfisher_sdk"}.intersection(loaded)
 
 
@@ -82,7 +78,7 @@ def test_real_rule_files_raise_no_alarm():
 
 @needs_samples
 def test_masking_a_real_transcript_keeps_its_labelled_evidence():
-    sessions = json.loads((SAMPLES / "transcripts/labels.json").read_text())["sessions"]
+    sessions = labelled_sessions()
     checked = 0
     for name, labels in sessions.items():
         text = (SAMPLES / "transcripts" / name).read_text()
@@ -93,3 +89,8 @@ def test_masking_a_real_transcript_keeps_its_labelled_evidence():
             assert masked.count(escaped) == text.count(escaped)
             checked += escaped in text
     assert checked > 50
+
+
+def test_a_signing_secret_is_masked_whatever_its_characters():
+    for body in ("t+/9nseSAb56nglxt46Qj5uPypklBkJJD+RZqs4WVaM=", "zaCFJzyg8PedxToXIULOZRaUk/Ufr7Q8gKveZkbF3OM="):
+        assert mask("Use whsec" + f"_{body} here.") == "Use [secret] here."

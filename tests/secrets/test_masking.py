@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon.secrets import MASK, find_secret, mask
-from tests.secrets.corpus import samples
-from tests.secrets.test_detection import PASSWORD, TOKEN
+from tests.secrets.corpus import PASSWORD, samples
+from tests.support.team import SECRET
 
 LINES = [text for name in ("secret", "clean") for text, _ in samples(name)]
 FRAGMENTS = st.one_of(
@@ -19,7 +19,7 @@ FRAGMENTS = st.one_of(
 )
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=400)
 @given(st.lists(FRAGMENTS, max_size=12).map("".join))
 def test_masking_leaves_nothing_to_find_and_touches_only_texts_with_a_secret(text):
     masked = mask(text)
@@ -35,7 +35,7 @@ def test_a_value_found_once_is_masked_wherever_it_stands():
 @pytest.mark.parametrize("padding", range(65_490, 65_545, 9))
 def test_a_secret_is_found_anywhere_in_a_long_line(padding):
     text = " " * padding + "{} and the password is {}"
-    assert mask(text.format(TOKEN, PASSWORD)) == text.format(MASK, MASK)
+    assert mask(text.format(SECRET, PASSWORD)) == text.format(MASK, MASK)
 
 
 def test_a_very_long_value_is_masked_to_its_end():

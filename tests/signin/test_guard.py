@@ -4,7 +4,6 @@ import json
 
 import pytest
 from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from tests.support.api import Api
 from tests.support.browser import Browser, invite, joined, printed_link
@@ -45,9 +44,7 @@ def test_another_site_s_page_cannot_use_the_cookie(member):
 
 def test_a_socket_takes_the_cookie_from_its_own_pages_alone(member):
     def greeting(origin):
-        address, cookie = member.url.replace("http", "ws") + "/graphql", {"Cookie": member.headers["Cookie"]}
-        options = {"subprotocols": ["graphql-transport-ws"], "additional_headers": cookie, "proxy": None}
-        with connect(address, origin=origin, **options) as socket:
+        with member.socket(origin=origin, additional_headers={"Cookie": member.headers["Cookie"]}) as socket:
             socket.send(json.dumps({"type": "connection_init"}))
             return json.loads(socket.recv(60))["type"]
 

@@ -8,18 +8,14 @@ import pytest
 from tests.support.deployment import HARDWON
 from tests.support.model import ToolCall
 from tests.support.offline import can_go_offline, run_offline
-from tests.support.samples import ROOT
-from tests.support.services import missing
-
-PROGRAMS = ROOT / "tests/node_modules/.bin"
+from tests.support.services import from_npm
 
 
 def offline_program(name):
-    if not (PROGRAMS / name).exists():
-        missing(f"{name} (`npm ci` in tests/)")
+    path = from_npm(f".bin/{name}")
     if not can_go_offline():
         pytest.skip("the agent clients run only in a network namespace, which this system doesn't give")
-    return str(PROGRAMS / name)
+    return str(path)
 
 
 class Agent:

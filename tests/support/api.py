@@ -133,10 +133,15 @@ class Api:
     def upload(self, task, content):
         return self.request("POST", f"/api/tasks/{task['id']}/transcripts", content=content)
 
+    def socket(self, **options):
+        """A WebSocket to the API, on which nothing has been said yet."""
+        address = self.url.replace("http", "ws", 1) + "/graphql"
+        return connect(address, subprotocols=["graphql-transport-ws"], proxy=None, open_timeout=60, **options)
+
     @contextmanager
     def subscribe(self, selection="id cursor pass { id state }", **arguments):
         """Yields a function that returns the next notification over a WebSocket."""
-        with connect(self.url.replace("http", "ws", 1) + "/graphql", subprotocols=["graphql-transport-ws"]) as socket:
+        with self.socket() as socket:
 
             def receive(timeout=60):
                 message = json.loads(socket.recv(timeout))

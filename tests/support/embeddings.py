@@ -4,9 +4,10 @@ import json
 import re
 import threading
 import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+
+from tests.support.loopback import Handler, Listener
 
 SYNONYMS = {"automobile": "car", "parked": "kept", "garage": "shed"}
 
@@ -23,19 +24,16 @@ class ScriptedEmbeddings:
         self.keys = set()
         self.open = threading.Event()
         self.open.set()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.model = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self._server = Listener(_Handler, self)
+        self.url = f"{self._server.url}/v1"
         self.environment = {"HARDWON_EMBEDDING_MODEL": "compatible:words", "HARDWON_EMBEDDING_BASE_URL": self.url}
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
         return self
 
     def __exit__(self, *_):
         self.open.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def vector(self, text):
         seeds = {zlib.crc32(SYNONYMS.get(word, word).encode()) for word in re.findall(r"\w+", text.lower())} or {0}
@@ -43,20 +41,13 @@ class ScriptedEmbeddings:
         return (total / np.linalg.norm(total) + self.offset).tolist()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
-        model = self.server.model
-        texts = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
+        model = self.server.owner
+        texts = json.loads(self.read_body())["input"]
         model.keys.add(self.headers["authorization"])
         model.texts += texts
         model.open.wait()
         too_long = model.longest and max(map(len, texts)) > model.longest
         data = [{"index": at, "embedding": model.vector(text)} for at, text in enumerate(texts)]
-        body = json.dumps({"data": data[::-1]}).encode()
-        self.send_response(413 if too_long else model.status)
-        self.send_header("content-length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self.reply(413 if too_long else model.status, json.dumps({"data": data[::-1]}).encode())

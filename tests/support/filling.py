@@ -8,7 +8,8 @@ from tests.support.api import ENTRY, PASS, PROPOSAL, Api
 from tests.support.browser import invite, joined
 from tests.support.git import Repository
 from tests.support.plans import lesson, plan
-from tests.support.receivers import Receiver
+from tests.support.receivers import Receiver, sent_everything
+from tests.support.retrieval import embedded
 from tests.support.team import scope
 from tests.support.transcripts import lines, person, tool
 from tests.support.waiting import until
@@ -82,12 +83,12 @@ def fill(team, folder, model, words="a plain remark"):
         model.answer(plan(lesson("Payments need jitter", f"Add it, as {words} showed.", "payments need jitter")))
         assert team.finish(task, "REJECTED", f"It ignored {words}.")["state"] == "SUCCEEDED"
         receiver.got(1)
+        sent_everything(team)
     team.platform.mutate("auditStart", projectId=project, title=f"Audit of {words}")
     owner.mutate("notificationsMarkAllRead", "")
     owner.mutate("feedMarkSeen", "", projectId=project, until="2020-01-01T00:00:00Z")
-    until(lambda: owner.query("status", "embeddingBacklog")["embeddingBacklog"] == 0)
+    embedded(owner)
     until(lambda: owner.query("entry", "readers { count }", id=entry["id"])["readers"])
-    until(lambda: not team.deployment.sql("SELECT 1 FROM webhook_delivery WHERE state = 'PENDING'"))
 
 
 def owner_on(deployment, key):

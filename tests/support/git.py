@@ -2,11 +2,17 @@
 
 import os
 import subprocess
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing, contextmanager
+
+from tests.support.loopback import Handler, Listener
 
 ENVIRONMENT = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def git(folder, *arguments):
+    """Without the developer's own configuration."""
+    command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
+    return subprocess.run(command, cwd=folder, env=ENVIRONMENT, check=True, capture_output=True).stdout
 
 
 class Repository:
@@ -17,8 +23,7 @@ class Repository:
         self.commit(files or {})
 
     def git(self, *arguments):
-        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
-        return subprocess.run(command, cwd=self.path, env=ENVIRONMENT, check=True, capture_output=True).stdout
+        return git(self.path, *arguments)
 
     def commit(self, files):
         """Writes each file, or removes it when its content is None, and returns the commit."""
@@ -38,7 +43,7 @@ class Repository:
 def git_host(root, authorization=None):
     """Serves the repositories under root by git's HTTP protocol. /moved/... redirects to the real path."""
 
-    class Handler(BaseHTTPRequestHandler):
+    class Backend(Handler):
         def do_GET(self):
             server.paths.append(self.path)
             if self.path.startswith("/moved/"):
@@ -54,9 +59,8 @@ def git_host(root, authorization=None):
                 "REQUEST_METHOD": self.command,
                 "CONTENT_TYPE": self.headers.get("content-type", ""),
             }
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
             backend = subprocess.run(
-                ["git", "http-backend"], input=body, env=ENVIRONMENT | variables, capture_output=True
+                ["git", "http-backend"], input=self.read_body(), env=ENVIRONMENT | variables, capture_output=True
             )
             return self.answer(b"200 OK\r\n" + backend.stdout)
 
@@ -65,10 +69,6 @@ def git_host(root, authorization=None):
         def answer(self, rest):
             self.wfile.write(b"HTTP/1.0 " + rest)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with closing(Listener(Backend)) as server:
         server.paths = []
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server

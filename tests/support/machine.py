@@ -5,6 +5,7 @@ import os
 import subprocess
 
 from tests.support.deployment import HARDWON
+from tests.support.git import git
 
 
 def credentials(api):
@@ -21,9 +22,7 @@ class Machine:
         self.git("init", "--initial-branch=work")
 
     def git(self, *arguments):
-        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
-        options = {"cwd": self.repository, "env": self.environment, "capture_output": True, "text": True}
-        return subprocess.run(command, check=True, **options).stdout
+        return git(self.repository, *arguments).decode()
 
     def write(self, name, text):
         path = self.repository / name

@@ -4,7 +4,8 @@ import json
 import threading
 from collections import deque
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import Handler, Listener
 
 
 @dataclass
@@ -112,20 +113,17 @@ class ScriptedModel(Script):
         super().__init__()
         self.tidying = Script()
         self._holds = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.script = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self._server = Listener(_Handler, self)
+        self.origin = self._server.url
         self.url = f"{self.origin}/v1"
         self.environment = {"HARDWON_MODEL": "compatible:scripted", "HARDWON_MODEL_BASE_URL": self.url}
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self.reset()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def reset(self):
         while self._holds:
@@ -237,17 +235,16 @@ _CALLS = {"/v1/messages": _messages_call, "/v1/responses": _responses_call}
 _APIS = {"/v1/chat/completions": _chat, "/v1/messages": _messages, "/v1/responses": _responses}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
-        headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.path.partition("?")[0], headers, self.rfile.read(int(headers["content-length"])))
+        request = Request(self.path.partition("?")[0], self.header_values(), self.read_body())
         api = _APIS.get(request.path)
-        answer = self.server.script._next(request) if api else Failure(404)
+        answer = self.server.owner._next(request) if api else Failure(404)
         if isinstance(answer, Failure):
             error = {"type": "error", "error": {"type": "error", "message": answer.message}}
             return self._send(answer.status, json.dumps(error), answer.headers)
         if isinstance(answer, ToolCall):
-            return self._stream(_CALLS[request.path](request.body["model"], answer, len(self.server.script.requests)))
+            return self._stream(_CALLS[request.path](request.body["model"], answer, len(self.server.owner.requests)))
         text = getattr(answer, "text", answer)
         text = text if isinstance(text, str) else json.dumps(text, ensure_ascii=False)
         whole, events = api(request.body["model"], text, type(answer), request.tokens, len(text) // 4)
@@ -260,15 +257,4 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(200, stream, {"content-type": "text/event-stream"})
 
     def _send(self, status, text, headers):
-        body = text.encode()
-        try:
-            self.send_response(status)
-            for name, value in ({"content-type": "application/json", "content-length": len(body)} | headers).items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(body)
-        except ConnectionError:
-            pass  # the caller gave up on a held answer
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, text.encode(), {"content-type": "application/json"} | headers)

@@ -1,9 +1,8 @@
 """A receiver of outgoing webhooks, on loopback."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+from tests.support.loopback import Handler, Listener
 from tests.support.waiting import free_port, until
 
 
@@ -15,24 +14,8 @@ class Receiver:
         self.headers = {"Location": "/elsewhere"}
         self.url = f"http://127.0.0.1:{self.port}/services/unguessable-path"
 
-    def start(self, tls=None):
-        receiver = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                body = self.rfile.read(int(self.headers["content-length"]))
-                headers = {name.lower(): value for name, value in self.headers.items()}
-                status = receiver.status
-                receiver.requests.append(SimpleNamespace(path=self.path, headers=headers, body=body))
-                self.send_response_only(status)
-                for header in receiver.headers.items():
-                    self.send_header(*header)
-                self.end_headers()
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+    def start(self, certificate=None):
+        self._server = Listener(_Handler, self, port=self.port, certificate=certificate)
         return self
 
     def got(self, count):
@@ -40,5 +23,20 @@ class Receiver:
 
     def close(self):
         if self._server:
-            self._server.shutdown()
-            self._server.server_close()
+            self._server.close()
+
+
+class _Handler(Handler):
+    def do_POST(self):
+        receiver = self.server.owner
+        # A test may change the answer as soon as it sees the request.
+        status = receiver.status
+        receiver.requests.append(SimpleNamespace(path=self.path, headers=self.header_values(), body=self.read_body()))
+        self.reply(status, headers=receiver.headers)
+
+
+def sent_everything(team):
+    """Waits until none of this team's deliveries is pending. Another test's may be, for ever."""
+    pending = """SELECT 1 FROM webhook_delivery d JOIN organisation o ON o.id = d.organisation_id
+        WHERE o.key = $1 AND d.state = 'PENDING'"""
+    until(lambda: not team.deployment.sql(pending, team.key), what="every delivery to be made")

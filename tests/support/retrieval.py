@@ -34,7 +34,7 @@ def embedded(api, seconds=90):
 
 def fill(team, entries):
     """Imports facts into the project, and returns the ids of those that were taken."""
-    inputs = [{"type": "FACT", "description": "", "scope": team.in_project} | entry for entry in entries]
+    inputs = [team.draft(**entry) for entry in entries]
     mutation = "mutation($all: [EntryCreateInput!]!) { entriesImport(entries: $all) { entries { id name } } }"
     parts = (inputs[start : start + 500] for start in range(0, len(inputs), 500))
     return {

@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and Redis servers on loopback."""
+"""Other people's programs: finding them, and throwaway PostgreSQL and Redis servers on loopback."""
 
 import itertools
 import os
@@ -9,7 +9,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import redis
 
+from tests.support.samples import ROOT
 from tests.support.waiting import accepts, free_port, until
 
 
@@ -20,6 +22,11 @@ def missing(what):
 
 def program(name):
     return shutil.which(name) or missing(name)
+
+
+def from_npm(path):
+    found = ROOT / "tests" / "node_modules" / path
+    return found if found.exists() else missing(f"{found.name} (`npm ci` in tests/)")
 
 
 class Postgres:
@@ -73,6 +80,10 @@ class Redis:
         command = [self._program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
         until(lambda: accepts(self.port), what="Redis")
+
+    def flush(self):
+        with redis.from_url(self.url) as client:
+            client.flushall()
 
     def send_signal(self, number):
         self._process.send_signal(number)

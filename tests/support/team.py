@@ -4,6 +4,7 @@ import uuid
 from functools import cached_property
 
 from tests.support.api import PASS, PROPOSAL, Api
+from tests.support.model import Hold
 from tests.support.waiting import until
 
 # In two parts, so that no scanner takes this file for a leak.
@@ -31,6 +32,12 @@ class Team:
 
     def new_project(self, key, **settings):
         return self.owner.mutate("projectCreate", input={"key": key, "name": key, **settings})
+
+    def update_project(self, **settings):
+        return self.owner.mutate("projectUpdate", id=self.project["id"], input=settings)
+
+    def update_organisation(self, **settings):
+        return self.owner.mutate("organisationUpdate", input=settings)
 
     def member(self, role):
         """A new person. Their Api has their `id`."""
@@ -67,9 +74,19 @@ class Team:
         """The owner's entry, in the project unless a scope is given."""
         return self.owner.create(title, **{"scope": self.in_project} | fields)
 
+    def draft(self, title, **fields):
+        """The input for a fact in the project."""
+        defaults = {"type": "FACT", "title": title, "description": "", "body": f"On {title}."}
+        return defaults | {"scope": self.in_project} | fields
+
     def task(self, project=None, **details):
         defaults = {"projectId": (project or self.project)["id"], "key": unique("task"), "title": "Some work"}
         return self.platform.mutate("taskOpen", input=defaults | details)
+
+    def worked_task(self, remark="No, retries need jitter.", project=None):
+        """An open task with a person's remark, so that its pass has something to ask the model about."""
+        self.add(task := self.task(project), remark)
+        return task
 
     def run(self, task=None, stage="develop", project=None, **context):
         context |= {"projectId": (project or self.project)["id"], "stage": stage, "taskId": task and task["id"]}
@@ -101,6 +118,20 @@ class Team:
         """Ends the task, and returns the card of its pass."""
         self.end(task, outcome, reason)
         return self.settle()
+
+    def finish_until_asked(self, task, model, answer=None, outcome="MERGED"):
+        """Ends the task, and returns once its pass is waiting for the answer, which the returned Hold has."""
+        model.answer(hold := Hold(answer or {}))
+        self.end(task, outcome)
+        assert hold.reached.wait(90)
+        return hold
+
+    def learn(self, transcript):
+        """The card of a new task's pass, which must succeed."""
+        self.platform.upload(task := self.task(), transcript).raise_for_status()
+        card = self.finish(task)
+        assert card["state"] == "SUCCEEDED", card
+        return card
 
     def update_now(self):
         self.owner.mutate("passStart", projectId=self.project["id"])

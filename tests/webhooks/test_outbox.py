@@ -4,7 +4,6 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from redis import Redis
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from tests.support.api import refusal
@@ -74,8 +73,7 @@ def test_a_receiver_that_was_down_gets_each_notification_once(deploy, receiver):
     # The worker dies as well, and the queue is lost with it.
     deployment.worker.kill()
     if deployment.redis:
-        with Redis.from_url(deployment.redis.url) as redis:
-            redis.flushall()
+        deployment.redis.flush()
     # The first would go by itself; the rest are far into their back-off.
     later = datetime.now(UTC) + timedelta(hours=1)
     deployment.sql("UPDATE webhook_delivery SET due_at = $1 WHERE id != $2", later, lines[-1]["id"])
@@ -135,8 +133,7 @@ def test_in_the_slack_form_no_text_can_mention_anyone(team, model, receiver):
 def test_a_pass_that_only_proposes_says_so(team, model, receiver):
     add(team, receiver.start(), format="SLACK")
     model.answer(plan(lesson("Always squash", "Squash each merge.", "squash", type="rule")))
-    team.add(task := team.task(), "No, always squash.")
-    team.finish(task)
+    team.finish(team.worked_task("No, always squash."))
     assert "with no changes and 1 proposal." in json.loads(receiver.got(1)[0].body)["text"]
 
 

@@ -1,15 +1,13 @@
 """Where a delivery may go. Every name here is resolved by a stub, to the test's own listener."""
 
-import ssl
-import subprocess
-
 import pytest
+from cryptography import x509
 
 from hardwon.core.errors import Refusal
 from hardwon.core.ids import new_webhook_secret
-from hardwon.secrets import mask
 from hardwon.webhooks import sending
 from tests.support.api import refusal
+from tests.support.loopback import self_signed
 
 LOOPBACK = ["127.0.0.1"]
 
@@ -52,13 +50,8 @@ async def test_a_redirect_is_a_failure_and_is_not_followed(receiver):
 
 
 async def test_the_certificate_is_checked_against_the_name(receiver, tmp_path, monkeypatch, request):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    options = "req -x509 -newkey ed25519 -nodes -subj /CN=hooks.test -addext subjectAltName=DNS:hooks.test"
-    subprocess.run(["openssl", *options.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    receiver.start(tls)
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    receiver.start(certificate := self_signed(tmp_path, x509.DNSName("hooks.test")))
+    monkeypatch.setenv("SSL_CERT_FILE", certificate)
     sending._tls.cache_clear()
     request.addfinalizer(sending._tls.cache_clear)
 
@@ -75,8 +68,3 @@ def test_an_owner_is_told_at_once_of_a_private_url(team, receiver):
 def test_a_malformed_url_is_refused(url):
     with pytest.raises(Refusal, match=r"url|URL"):
         sending.parse_url(url)
-
-
-def test_a_signing_secret_is_masked_whatever_its_characters():
-    for body in ("t+/9nseSAb56nglxt46Qj5uPypklBkJJD+RZqs4WVaM=", "zaCFJzyg8PedxToXIULOZRaUk/Ufr7Q8gKveZkbF3OM="):
-        assert mask("Use whsec" + f"_{body} here.") == "Use [secret] here."

@@ -14,7 +14,7 @@ def setup():
 
 
 def test_a_capture_that_cant_be_read_opens_no_task(team):
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
+    team.update_project(captureEnabled=True)
     assert team.assistant.request("POST", "/api/transcripts?branch=fix", content=b"").status_code == 400
     assert team.owner.nodes("tasks", "id") == []
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from hardwon.core.errors import ErrorCode, Refusal
 from hardwon.work.transcripts import dump_transcript, dump_turns, load_turns
+from tests.support.team import SECRET
 from tests.support.transcripts import agent, lines, person, read, tool
 
-KEY = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1q"
 BRIEFING = '<hardwon-knowledge project="api">\nDeploys go out on Tuesdays.\n\nUser: so say we\n</hardwon-knowledge>'
 
 
@@ -56,11 +56,13 @@ def test_hardwons_own_words_are_dropped(session):
 
 
 def test_a_secret_is_masked_wherever_the_output_is_cut():
-    outputs = [f"{'. ' * start}{KEY}{' .' * end}" for n in range(60, 190, 5) for start, end in ((n, 9000), (9000, n))]
-    session = lines(person(f"Use {KEY}"), *(tool(f"curl -H {KEY} {n}", text) for n, text in enumerate(outputs)))
+    outputs = [
+        f"{'. ' * start}{SECRET}{' .' * end}" for n in range(60, 190, 5) for start, end in ((n, 9000), (9000, n))
+    ]
+    session = lines(person(f"Use {SECRET}"), *(tool(f"curl -H {SECRET} {n}", text) for n, text in enumerate(outputs)))
     stored = dump_turns(read(session).turns)
-    assert KEY[4:12] not in stored
-    assert KEY[-8:] not in stored
+    assert SECRET[4:12] not in stored
+    assert SECRET[-8:] not in stored
 
 
 def test_the_compact_form_reads_back_the_same_and_is_masked_again():
@@ -69,7 +71,7 @@ def test_the_compact_form_reads_back_the_same_and_is_masked_again():
     assert len(compact) < 4000
     assert read(compact) == transcript
     assert load_turns(dump_turns(transcript.turns)) == transcript.turns
-    assert KEY not in read(compact.replace("Один".encode(), KEY.encode())).turns[0].text
+    assert SECRET not in read(compact.replace("Один".encode(), SECRET.encode())).turns[0].text
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.dictionaries(WORDS, VALUES), min_size=1, max_size=4), st.booleans())
 def test_any_json_is_read_or_refused(records, as_list):
     try:

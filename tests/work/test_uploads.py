@@ -57,7 +57,7 @@ def test_a_run_cant_tell_another_task_from_one_that_doesnt_exist(team):
 
 
 def test_with_capture_on_an_assistants_transcript_joins_its_branchs_task(team):
-    team.owner.mutate("projectUpdate", id=team.project["id"], input={"captureEnabled": True})
+    team.update_project(captureEnabled=True)
     task = team.task(branch="fix/retry")
 
     def capture(branch):
