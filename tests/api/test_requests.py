@@ -1,4 +1,4 @@
-"""Malformed and oversized requests."""
+"""Malformed and unusual requests. Those past a limit are in tests/faults/test_limits.py."""
 
 import pytest
 from graphql import get_introspection_query
@@ -11,39 +11,10 @@ def setup():
     return "embedded"
 
 
-def nested(pairs):
-    return '{ project(key: "api") { ' + "latestPass { project { " * pairs + "id" + " } }" * pairs + " } }"
-
-
-@pytest.mark.parametrize(
-    ("query", "named"),
-    [
-        (nested(6), "depth of 12"),
-        (nested(5000), "depth of 12"),
-        ("{" + " ".join(f"a{n}: viewer {{ kind }}" for n in range(31)) + "}", "Allowed: 30"),
-        ("{ entries(first: 101) { totalCount } }", "100 items"),
-        ("{ viewer { " + "kind " * 60_000 + "} }", "10000 tokens"),
-        ("{ viewer { kind } } #" + "x" * 10_000_000, "2 MB"),
-    ],
-    ids=["depth", "great depth", "aliases", "page", "tokens", "size"],
-)
-def test_a_request_past_a_limit_is_refused_by_name(team, query, named):
-    refused = refusal(team.owner.execute, query)
-    assert (refused.code, named in refused.message) == ("LIMIT_EXCEEDED", True), refused.message
-
-
 def test_requests_within_the_limits_are_answered(team):
-    assert team.owner.execute(nested(5)) == {"project": {"latestPass": None}}
+    deepest = '{ project(key: "api") { ' + "latestPass { project { " * 5 + "id" + " }" * 12
+    assert team.owner.execute(deepest) == {"project": {"latestPass": None}}
     assert team.api(None).execute(get_introspection_query())["__schema"]["queryType"]["name"] == "Query"
-
-
-def test_nested_lists_cant_multiply_past_ten_thousand_nodes(team):
-    entry = team.write()
-    for number in range(100):
-        entry = team.owner.update(entry, body=f"Version {number}.")
-    query = "{ auditEvents(first: 100) { nodes { entry { revisions(first: 100) { nodes { id } } } } } }"
-    refused = refusal(team.owner.execute, query)
-    assert (refused.code, "10,000 nodes" in refused.message) == ("LIMIT_EXCEEDED", True)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,8 @@ def test_a_connected_agent_is_briefed_recalls_a_rule_once_and_only_proposes(agen
     assert team.owner.entries(author="AI") == team.owner.entries(type="FACT") == []
     (task,) = until(lambda: team.owner.nodes("tasks", "branch material { nodes { kind } }"))
     assert task["branch"] == "work"
-    until(lambda: team.deployment.sql("SELECT id FROM material WHERE text LIKE '%Add the coupon table.%'"))
+    captured = "SELECT id FROM material WHERE project_id = $1 AND text LIKE '%Add the coupon table.%'"
+    until(lambda: team.deployment.sql(captured, team.project["id"]))
 
 
 def test_a_runs_tool_call_creates_an_entry_with_nothing_set_up_in_the_checkout(agent, machine, team):

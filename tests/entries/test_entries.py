@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.api import refusal
 from tests.support.team import SECRET, scope
+from tests.support.transcripts import lines, person
 
 
 @pytest.mark.parametrize(
@@ -168,6 +169,17 @@ def test_odd_text_is_stored_cleanly_wherever_it_is_sent(team, sent, stored):
     team.add(task, sent)
     team.add(task, f"Plain words, and {sent}", "TRANSCRIPT")
     assert team.finish(task, "STOPPED", sent)["state"] == "SUCCEEDED"
+
+
+def test_ten_megabytes_in_one_line_are_refused_as_a_field_and_kept_short_as_a_transcript(team):
+    line, task = "Start. " + "word " * 2_000_000 + "End.", team.task()
+    assert refusal(team.write, body=line).code == refusal(team.add, task, line).code == "LIMIT_EXCEEDED"
+    assert team.platform.upload(task, lines(person(line))).json()["stored"]
+    (stored,) = team.owner.query("task", "material { nodes { preview characters } }", id=task["id"])["material"][
+        "nodes"
+    ]
+    assert (stored["preview"][:18], stored["characters"] < 100_000) == ("person: Start. wor", True)
+    assert team.finish(task)["state"] == "SUCCEEDED"
 
 
 def test_a_secret_is_refused_or_masked_everywhere_and_stored_nowhere(team):

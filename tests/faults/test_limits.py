@@ -23,6 +23,15 @@ HEADROOM = 150 * MEGABYTE
 JSON = {"Content-Type": "application/json"}
 
 
+@pytest.fixture
+def setup():
+    return "embedded"
+
+
+def cpu_seconds(process):
+    return sum(process.cpu_times()[:2])
+
+
 def cap_memory(deployment):
     """From now on the kernel gives the server only HEADROOM more."""
     server = psutil.Process(deployment.server.process.pid)
@@ -48,9 +57,9 @@ def cheaply(deployment, request):
 
     @contextmanager
     def measure():
-        before = sum(server.cpu_times()[:2])
+        before = cpu_seconds(server)
         yield
-        seconds = sum(server.cpu_times()[:2]) - before
+        seconds = cpu_seconds(server) - before
         print(f"\n{request.node.name}: {seconds:.2f} s of CPU, {server.memory_info().rss / MEGABYTE:.0f} MB", end=" ")
         assert seconds < 1
 
@@ -66,7 +75,7 @@ def assert_answer_names(response, limit):
 
 
 @pytest.mark.parametrize(("field", "limit"), [("name", 80), ("title", 120), ("description", 300), ("body", 20_000)])
-def test_a_text_past_its_length(team, cheaply, field, limit):
+def test_a_text_past_its_length_is_refused(team, cheaply, field, limit):
     team.write(**{field: "x" * limit})
     for text in ("x" * (limit + 1), "password is " * 160_000):
         with cheaply():
@@ -92,19 +101,19 @@ QUERIES = {
         + " ".join(f"fragment f{n} on Query {{ __typename }}" for n in range(900)),
         "fragments",
     ),
-    "tokens": ("{ viewer { " + "kind " * 400_000 + "} }", "tokens"),
+    "tokens": ("{ viewer { " + "kind " * 400_000 + "} }", "10000 tokens"),
     "page": ("{ entries(first: 101) { totalCount } }", "100 items"),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("name", QUERIES)
-def test_a_query_past_a_limit(team, cheaply, name):
+def test_a_query_past_a_limit_is_refused(team, cheaply, name):
     query, limit = QUERIES[name]
     with cheaply():
         assert_names(refusal(team.owner.execute, query), limit)
 
 
-def test_an_answer_past_ten_thousand_nodes(team, cheaply):
+def test_an_answer_past_ten_thousand_nodes_is_refused(team, cheaply):
     entry = team.write()
     for number in range(100):
         entry = team.owner.update(entry, body=f"Version {number}. " + "word " * 3_900)
@@ -118,14 +127,14 @@ def pieces(megabytes):
 
 
 @pytest.mark.parametrize("path", ["/graphql", "/mcp"])
-def test_a_request_past_two_megabytes(team, cheaply, path):
+def test_a_request_past_two_megabytes_is_refused(team, cheaply, path):
     assistant = team.assistant
     for body in (b" " * (2 * MEGABYTE + 1), pieces(20)):
         with cheaply():
             assert_answer_names(assistant.request("POST", path, JSON, content=body), "2 MB")
 
 
-def test_a_compressed_websocket_message_past_two_megabytes(team, cheaply):
+def test_a_compressed_message_past_two_megabytes_closes_its_websocket(team, cheaply):
     with team.owner.socket() as socket, cheaply():
         with pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
             socket.send(" " * 20 * MEGABYTE)
@@ -133,7 +142,7 @@ def test_a_compressed_websocket_message_past_two_megabytes(team, cheaply):
         assert closed.value.rcvd is None or closed.value.rcvd.code == 1009
 
 
-def test_a_transcript_past_two_hundred_megabytes(team, cheaply):
+def test_a_transcript_past_two_hundred_megabytes_is_refused(team, cheaply):
     path = f"/api/tasks/{team.task()['id']}/transcripts"
     with cheaply():
         declared = {"Content-Length": str(201 * MEGABYTE)}
@@ -142,14 +151,14 @@ def test_a_transcript_past_two_hundred_megabytes(team, cheaply):
         assert_answer_names(team.platform.request("POST", path, content=pieces(201)), "200 MB")
 
 
-def test_a_gzip_bomb(team, cheaply):
+def test_a_gzip_bomb_is_refused_at_the_limit_on_transcripts(team, cheaply):
     task, ten_gigabytes = team.task(), gzip.compress(bytes(10 * MEGABYTE)) * 1000
     with cheaply():
         assert_answer_names(team.platform.upload(task, ten_gigabytes), "200 MB")
 
 
 @pytest.mark.parametrize("shape", ["empty members", "padding", "endless name"])
-def test_gzip_that_unpacks_to_nothing(team, cheaply, shape):
+def test_gzip_that_unpacks_to_nothing_is_refused(team, cheaply, shape):
     empty = gzip.compress(b"")
     body = {
         "empty members": empty * 1_000_000,
@@ -161,13 +170,13 @@ def test_gzip_that_unpacks_to_nothing(team, cheaply, shape):
         assert team.platform.upload(task, body).status_code in (400, 413)
 
 
-def test_a_forges_delivery_past_its_size(team, cheaply):
+def test_a_forges_delivery_past_its_size_is_refused(team, cheaply):
     sender = Sender(team)
     with cheaply():
         assert_answer_names(team.api(None).request("POST", sender.path, content=pieces(26)), "25 MB")
 
 
-def test_a_run_past_its_changes_and_its_archives(team, cheaply):
+def test_a_run_is_stopped_at_its_limits_on_changes_and_archives(team, cheaply):
     run = team.run(team.task())
     entries = [run.create(unique("Title"), body=unique("Body"), scope=team.in_project) for _ in range(50)]
     with cheaply():
@@ -178,7 +187,7 @@ def test_a_run_past_its_changes_and_its_archives(team, cheaply):
         assert_names(refusal(run.change, "entryArchive", entries[10], reason="Gone."), "10")
 
 
-def test_failed_sign_ins_past_ten_a_minute(team, cheaply):
+def test_failed_sign_ins_past_ten_a_minute_are_refused(team, cheaply):
     def attempt():
         return refusal(Browser(team.deployment.url).sign_in, f"owner@{team.key}.example")
 
@@ -190,30 +199,26 @@ def test_failed_sign_ins_past_ten_a_minute(team, cheaply):
     assert_names(until(throttled), "10")
 
 
-def test_requests_past_the_rate_limit(deploy, size):
+def test_requests_past_the_rate_limit_are_refused(deploy, size):
     limit = size(200, 6000)
     team = Team(deploy(HARDWON_RATE_LIMIT=size(str(limit), "")).start())
     body, server = json.dumps({"query": "{ __typename }"}), cap_memory(team.deployment)
     with httpx.Client(base_url=team.deployment.url, headers=team.platform.headers | JSON, trust_env=False) as client:
         # A new minute may begin once on the way.
-        answered = next(n for n in range(2 * limit + 1) if client.post("/graphql", content=body).status_code != 200)
-        before = sum(server.cpu_times()[:2])
-        response = client.post("/graphql", content=body)
-    assert (answered >= limit, sum(server.cpu_times()[:2]) - before < 1) == (True, True)
+        for answered in range(2 * limit + 1):  # noqa: B007
+            before = cpu_seconds(server)
+            if (response := client.post("/graphql", content=body)).status_code != 200:
+                break
+    assert (answered >= limit, cpu_seconds(server) - before < 1) == (True, True)
     assert_answer_names(response, f"{limit:,} requests")
 
 
-def test_a_pass_past_its_tokens(deploy, model):
+def test_a_pass_past_its_tokens_fails_without_asking_the_model(deploy, model):
     team = Team(deploy(**model.environment, HARDWON_LIMIT_PASS_TOKENS="300").start())
     team.add(task := team.task(), "No, retries need jitter.")
     team.finish(task)  # The first pass loads the model's library.
     server = cap_memory(team.deployment)
-    before = sum(server.cpu_times()[:2])
+    before = cpu_seconds(server)
     card = team.update_now()
     assert (card["state"], "cap of 300" in card["error"], model.requests) == ("FAILED", True, [])
-    assert sum(server.cpu_times()[:2]) - before < 1
-
-
-@pytest.fixture
-def setup():
-    return "embedded"
+    assert cpu_seconds(server) - before < 1

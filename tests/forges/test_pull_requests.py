@@ -46,12 +46,14 @@ def test_after_the_end_only_the_teams_remarks_start_a_follow_up(team, github):
     assert [proposal["body"] for proposal in team.proposals()] == [CORRECTION]
 
 
-def test_the_comment_that_closes_it_is_the_reason_even_if_it_comes_second(team, github):
-    pull = Pull()
+def test_the_comment_that_closes_it_is_the_reason_even_if_it_comes_second(shared, setup):
+    team = Team(shared(setup, **SETTINGS | {"HARDWON_PULL_SETTLE_SECONDS": "600"}))
+    github, pull = Sender(team), Pull()
     opened, comment, closed = pull.opened(), pull.comment(5, "We decided against retries."), pull.closed(5)
-    github.send(opened)
-    github.post(*closed)
-    github.post(*comment)
+    github.send(opened, closed, comment)
+    assert github.task()["outcome"] is None
+    settled = "UPDATE pull_request SET due_at = $1 WHERE task_id = $2"
+    team.deployment.sql(settled, datetime.now(UTC), github.task()["id"])
 
     assert github.ended("REJECTED")["endReason"] == "We decided against retries."
     team.settle()

@@ -62,7 +62,7 @@ def test_more_than_a_thousand_are_refused_whole(team):
     assert team.owner.entries() == []
 
 
-def test_only_an_editor_may(team):
+def test_only_an_editor_imports_entries(team):
     for caller in (team.reader, team.assistant, team.platform, team.run()):
         assert refusal(send, caller, [team.draft("One")]).code == "FORBIDDEN"
     assert len(send(team.editor, [team.draft("One")])["entries"]) == 1

@@ -9,7 +9,7 @@ from tests.support.mcp_clients import NO, STATELESS, YES, bridge_environment, fi
 from tests.support.services import from_npm, program
 
 
-def test_yes_no_and_cancel(team, route):
+def test_a_yes_writes_a_no_declines_and_a_cancelled_form_waits(team, route):
     from_npm("@modelcontextprotocol/client")
     api, stateless = team.assistant, route.endswith("stateless")
     writes = [{"arguments": finding(), "reply": reply} for reply in (YES, NO, {"action": "cancel"})]

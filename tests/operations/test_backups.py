@@ -7,11 +7,13 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime
 
 import pytest
 
 from tests.support.api import Api
+from tests.support.deployment import Deployment
 from tests.support.filling import EVERYTHING, fill, row_counts
 from tests.support.releases import write_next_release
 from tests.support.team import Team
@@ -40,11 +42,11 @@ def contents(deployment):
 
 
 @pytest.fixture(scope="module")
-def small(shared, tmp_path_factory):
-    """A backup that holds at least one entry."""
-    team, file = Team(shared("embedded")), tmp_path_factory.mktemp("backup") / "small.gz"
-    team.write("Kept")
-    succeeds(team.cli("backup", file))
+def small(tmp_path_factory):
+    """A backup that holds one entry."""
+    with closing(Deployment(tmp_path_factory.mktemp("backup"))) as deployment:
+        Team(deployment.start()).write("Kept")
+        succeeds(deployment.cli("backup", file := deployment.folder / "small.gz"))
     return file
 
 

@@ -4,6 +4,7 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
@@ -18,8 +19,9 @@ def assert_whole(deployment, sample):
     expected = json.loads((sample / "expected.json").read_text())
     counts = row_counts(deployment)
     assert {table: counts[table] for table in expected["rows"]} == expected["rows"]
-    # The sample's audit would be finished as idle, which starts a pass.
-    deployment.sql("UPDATE audit SET finished_at = active_at")
+    # As the sample ages, its open audit and task would be ended as idle, which starts a pass.
+    for table in ("audit", "task"):
+        deployment.sql(f"UPDATE {table} SET active_at = $1", datetime.now(UTC))
     owner = owner_on(deployment.start(), expected["key"])
     assert owner.execute(expected["query"], **expected["variables"]) == expected["answer"]
     entry = expected["answer"]["entries"]["nodes"][0]

@@ -7,7 +7,7 @@ import pytest
 from tests.support.api import refusal
 from tests.support.model import Failure
 from tests.support.team import scope
-from tests.support.waiting import until
+from tests.support.waiting import clear_of_midnight, until
 
 
 @pytest.fixture
@@ -182,6 +182,7 @@ def audit(team, finding):
 
 
 def test_audits_are_learned_together_once_a_day(team, model):
+    clear_of_midnight()
     first, second = audit(team, "Finding one."), audit(team, "Finding two.")
     team.platform.mutate("auditFinish", id=first["id"])
     assert team.passes() == []

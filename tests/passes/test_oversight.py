@@ -8,6 +8,7 @@ from tests.support.api import refusal
 from tests.support.model import Failure, Hold
 from tests.support.team import Team
 from tests.support.tidying import active_titles, ai_entries, noted, plan
+from tests.support.waiting import clear_of_midnight
 
 REPEATS = ["Builds need Docker", "Docker is required for builds", "Start Docker before builds"]
 UNDO = "pass { undoneAt notes undoSkipped { entry { id } reason } }"
@@ -112,6 +113,7 @@ def test_the_monthly_cap_stops_passes_until_it_is_raised_or_the_month_turns(team
     def cap(tokens):
         team.update_organisation(monthlyTokenCap=tokens)
 
+    clear_of_midnight()
     ai_entries(team, *REPEATS[:2])
     spent = team.update_now()["cost"]
     used = spent["inputTokens"] + spent["outputTokens"]

@@ -146,7 +146,7 @@ def test_an_organisation_that_lost_its_place_in_memory_is_read_again(deploy):
             assert len(found(team.assistant, "otter")) == round
 
 
-def test_a_page_has_its_limits(team):
+def test_a_search_gives_ten_hits_unless_asked_for_up_to_a_hundred(team):
     fill(team, [{"title": f"Otter {number}", "body": "Wet."} for number in range(12)])
     assert [len(found(team.assistant, "otter", **size)) for size in ({}, {"first": 0}, {"first": 100})] == [10, 0, 12]
     assert refusal(found, team.assistant, "otter", first=101).code == "LIMIT_EXCEEDED"

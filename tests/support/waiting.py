@@ -14,6 +14,11 @@ def until(condition, seconds=90, what=None):
     return value
 
 
+def clear_of_midnight(seconds=120):
+    """For a test that must begin and end on one day, in UTC."""
+    until(lambda: -time.time() % 86_400 > seconds, 2 * seconds, "the next day")
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
