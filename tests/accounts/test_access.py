@@ -1,3 +1,5 @@
+"""Who sees and changes what, across organisations, projects and scopes."""
+
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.api import refusal

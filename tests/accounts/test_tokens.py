@@ -1,3 +1,5 @@
+"""What each kind of token is good for, and when it ends."""
+
 import json
 from datetime import UTC, datetime, timedelta
 

@@ -1,7 +1,8 @@
+"""These tests are about the client, to which both set-ups look the same."""
+
 import pytest
 
 
 @pytest.fixture
 def setup():
-    """These tests are about the client, to which both set-ups look the same."""
     return "embedded"

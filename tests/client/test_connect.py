@@ -2,20 +2,16 @@
 
 import json
 import os
-import pty
-import select
 import stat
-import subprocess
 
 import pytest
 
 from hardwon.client.setup.clients import Client
 from tests.support.api import refusal
-from tests.support.browser import PASSWORD, joined
 from tests.support.deployment import HARDWON
 from tests.support.machine import credentials
 from tests.support.model import ScriptedModel
-from tests.support.team import Team, scope
+from tests.support.team import scope
 
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./check"}]}
 THEIRS = {
@@ -246,66 +242,3 @@ def test_a_saved_token_never_goes_to_a_server_that_a_variable_names(machine, tea
     assert "isn't connected" in message
     assert f"which HARDWON_URL names, but to {team.owner.url}" in done.stderr
     assert other.requests == []
-
-
-def in_terminal(machine, arguments, dialogue):
-    """Answers each question at a real terminal, and returns what the screen showed."""
-    ours, theirs = pty.openpty()
-    options = {"cwd": machine.repository, "env": machine.environment, "start_new_session": True}
-    with subprocess.Popen([HARDWON, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, **options) as process:
-        os.close(theirs)
-        screen = ""
-        for question, answer in dialogue:
-            shown = ""
-            while question not in shown:
-                assert select.select([ours], [], [], 60)[0] or process.kill(), shown
-                shown += os.read(ours, 4096).decode()
-            screen += shown
-            os.write(ours, f"{answer}\n".encode() if answer else b"")
-    os.close(ours)
-    return screen
-
-
-def test_at_a_terminal_it_asks_for_what_is_missing_and_never_shows_the_token(machine, team):
-    dialogue = [
-        ("address", team.owner.url),
-        ("E-mail", " "),
-        ("Personal token:", team.owner.token),
-        ("Connected opencode to api", ""),
-    ]
-
-    screen = in_terminal(machine, ["connect", "opencode"], dialogue)
-
-    assert team.owner.token not in screen
-    assert team.owner.token.encode() not in b"".join(machine.files(machine.home.parent).values())
-
-
-def test_a_password_buys_an_assistant_token_and_leaves_no_session_behind(machine, team):
-    email = f"someone@{team.key}.example"
-    member = joined(team, email)
-    joined(Team(team.deployment), email)
-    dialogue = [("E-mail", email), ("Password", PASSWORD), ("Which organisation", team.key), ("Connected", "")]
-
-    screen = in_terminal(machine, ["connect", "opencode", "--url", team.owner.url, "--project", "api"], dialogue)
-
-    assert PASSWORD not in screen
-    assert member.nodes("tokens", "kind") == [{"kind": "ASSISTANT"}]
-    live = "SELECT kind FROM token WHERE person_id = $1 AND revoked_at IS NULL ORDER BY kind"
-    assert team.deployment.sql(live, member.id) == [("ASSISTANT",), ("SESSION",)]  # the browser's
-
-
-def test_the_bridge_says_why_it_passes_over_a_persons_token(machine, team):
-    done = machine.hardwon("mcp", input='{"id": 1, "method": "initialize"}', **credentials(team.owner))
-
-    assert "isn't given the person's or platform's token" in done.stdout
-
-
-def test_on_a_developers_machine_the_doctor_checks_the_connection_alone(machine, team):
-    machine.connect(team, "codex")
-    assert [(each["part"], each["state"]) for each in machine.json("doctor")["checks"]] == [("connection", "ok")]
-
-    team.api(machine.connection["token"]).mutate("tokenSurrender", "")
-    done = machine.hardwon("doctor")
-
-    assert (done.returncode, "token has ended" in done.stdout) == (1, True)
-    assert not (machine.home / ".local/share").exists()

@@ -1,3 +1,5 @@
+"""Upgrading a filled database."""
+
 import shutil
 import sqlite3
 import subprocess

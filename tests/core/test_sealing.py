@@ -1,3 +1,5 @@
+"""The key that seals stored credentials."""
+
 import subprocess
 import sys
 

@@ -1,3 +1,5 @@
+"""Long reads on SQLite."""
+
 import subprocess
 import sys
 

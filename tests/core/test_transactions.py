@@ -1,3 +1,5 @@
+"""Writes that are cancelled or killed."""
+
 import subprocess
 import sys
 

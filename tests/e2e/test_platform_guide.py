@@ -1,3 +1,5 @@
+"""The commands in docs/platform.md, run as they stand."""
+
 import json
 import os
 import re

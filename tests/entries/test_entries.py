@@ -1,10 +1,9 @@
-from datetime import UTC, datetime, timedelta, timezone
+"""An entry's life: its name, its author, its versions and its archiving."""
 
 import pytest
 
 from tests.support.api import refusal
-from tests.support.team import SECRET, scope
-from tests.support.transcripts import lines, person
+from tests.support.team import scope
 
 
 @pytest.mark.parametrize(
@@ -114,99 +113,3 @@ def test_reverting_makes_a_new_version_with_the_old_text(team):
     third = team.owner.change("entryRevert", second, toVersion=1)
     assert third == first | {"version": 3, "updatedAt": third["updatedAt"]}
     assert refusal(team.owner.change, "entryRevert", third, toVersion=9).code == "NOT_FOUND"
-
-
-def test_filters_find_the_ais_work_by_stage_and_time(team):
-    task = team.task()
-    by_person, developed = team.write(), team.run(task).create()
-    reviewed = team.run(stage="review").create(type="PITFALL")
-    ids = lambda **filter: [entry["id"] for entry in team.reader.entries(**filter)]  # noqa: E731
-    assert ids(author="AI", projectId=team.project["id"]) == [reviewed["id"], developed["id"]]
-    assert ids(author="PERSON") == [by_person["id"]]
-    assert ids(stage="review") == ids(type="PITFALL") == [reviewed["id"]]
-    assert ids(taskId=task["id"]) == ids(scope="TASK") == [developed["id"]]
-    in_taipei = datetime.fromisoformat(reviewed["updatedAt"]).astimezone(timezone(timedelta(hours=8)))
-    assert ids(changedSince=in_taipei.isoformat()) == [reviewed["id"]]
-    assert refusal(ids, changedSince="2030-01-01T00:00:00").code == "INVALID"
-
-
-def test_each_of_many_entries_with_one_timestamp_is_paged_once_despite_inserts(team):
-    drafts = [team.draft(f"N{n}") for n in range(1050)]
-    written = set()
-    for start in range(0, len(drafts), 30):
-        batch = {f"e{n}": draft for n, draft in enumerate(drafts[start : start + 30])}
-        head = ", ".join(f"${name}: EntryCreateInput!" for name in batch)
-        body = " ".join(f"{name}: entryCreate(input: ${name}) {{ entry {{ id }} }}" for name in batch)
-        written |= {
-            each["entry"]["id"] for each in team.owner.execute(f"mutation({head}) {{ {body} }}", **batch).values()
-        }
-    same_time = "UPDATE entry SET created_at = $1, updated_at = $1 WHERE project_id = $2"
-    team.deployment.sql(same_time, datetime.now(UTC), team.project["id"])
-
-    seen, page = [], {"pageInfo": {"hasNextPage": True, "endCursor": None}}
-    while page["pageInfo"]["hasNextPage"]:
-        selection = "nodes { id } pageInfo { hasNextPage endCursor }"
-        page = team.owner.query("entries", selection, first=100, after=page["pageInfo"]["endCursor"])
-        seen += [entry["id"] for entry in page["nodes"]]
-        team.write()
-    assert sorted(seen) == sorted(written)
-    assert len(seen) == 1050
-
-
-@pytest.mark.parametrize(
-    ("sent", "stored"),
-    [("<|endoftext|>", "<|endoftext|>"), ("a\x00b", "a\ufffdb"), ("a\ud800b", "a\ufffdb"), ("'; --%_\\", "'; --%_\\")],
-    ids=["special token", "nul", "lone surrogate", "sql"],
-)
-def test_odd_text_is_stored_cleanly_wherever_it_is_sent(team, sent, stored):
-    entry = team.write(f"T {sent}", description=sent, body=sent, triggers={"errors": [sent]})
-    assert entry == team.owner.entry(entry)
-    assert (entry["title"], entry["body"], entry["triggers"]["errors"]) == (f"T {stored}", stored, [stored])
-    assert team.owner.change("entryArchive", entry, reason=sent)["archiveReason"] == stored
-    assert team.owner.entries(stage=sent, projectId=sent, name=sent) == []
-    assert team.owner.entry({"id": sent}) is None
-    task = team.task(key=sent, title=sent, text=sent, branch=sent)
-    team.add(task, sent)
-    team.add(task, f"Plain words, and {sent}", "TRANSCRIPT")
-    assert team.finish(task, "STOPPED", sent)["state"] == "SUCCEEDED"
-
-
-def test_ten_megabytes_in_one_line_are_refused_as_a_field_and_kept_short_as_a_transcript(team):
-    line, task = "Start. " + "word " * 2_000_000 + "End.", team.task()
-    assert refusal(team.write, body=line).code == refusal(team.add, task, line).code == "LIMIT_EXCEEDED"
-    assert team.platform.upload(task, lines(person(line))).json()["stored"]
-    (stored,) = team.owner.query("task", "material { nodes { preview characters } }", id=task["id"])["material"][
-        "nodes"
-    ]
-    assert (stored["preview"][:18], stored["characters"] < 100_000) == ("person: Start. wor", True)
-    assert team.finish(task)["state"] == "SUCCEEDED"
-
-
-def test_a_secret_is_refused_or_masked_everywhere_and_stored_nowhere(team):
-    entry, task = team.write(body="Set API_KEY in .env"), team.task(title=f"Rotate {SECRET}", text=SECRET)
-    run = team.run(task)
-    attempts = [
-        lambda: run.create(f"Key {SECRET}"),
-        lambda: run.create(name=SECRET),
-        lambda: run.create(description=SECRET),
-        lambda: run.create(triggers={"errors": [f"401 for {SECRET}"]}),
-        lambda: team.owner.update(entry, body=SECRET),
-        lambda: team.owner.change("entryArchive", entry, reason=SECRET),
-        lambda: team.owner.mutate("tokenCreate", kind="PERSONAL", name=SECRET),
-        lambda: team.new_project("web", repositoryUrl=f"https://ci:{SECRET}@git.example/web.git"),
-        lambda: team.task(key=SECRET),
-        lambda: team.run(stage=SECRET),
-    ]
-    for attempt in attempts:
-        refused = refusal(attempt)
-        assert (refused.code, SECRET in refused.message) == ("SECRET_DETECTED", False)
-    for malformed in (
-        team.owner.post(f'{{ entry(id: 1 "{SECRET}") }}'),
-        team.owner.post("query($n: Int!) { entries(first: $n) { totalCount } }", n=SECRET),
-    ):
-        assert "INVALID" in malformed.text
-        assert SECRET not in malformed.text
-    team.add(task, f"+TOKEN={SECRET}", "DIFF")
-    assert team.owner.upload(task, f"No, the token is {SECRET} now.").status_code == 200
-    team.finish(task, "REJECTED", f"It leaked {SECRET}")
-    assert SECRET[4:].lower() not in team.deployment.stored().lower()

@@ -2,7 +2,7 @@
 
 from tests.support.api import refusal
 from tests.support.plans import lesson, plan
-from tests.support.team import SECRET, scope
+from tests.support.team import scope
 
 
 def test_sharing_an_entry_from_a_restricted_project_shares_none_of_its_earlier_text(team):
@@ -30,11 +30,3 @@ def test_quotes_stay_with_the_restricted_project_even_once_a_person_owns_the_ent
     entry = team.owner.change("entryMove", team.owner.update(entry, body="Mind the limit."), to=scope("ORGANISATION"))
     assert ("buyer" in str(entry["evidence"]), entry["source"]) == (True, None)
     assert team.editor.entry(entry)["evidence"] == []
-
-
-def test_a_secret_is_audited_whichever_decision_on_a_proposal_carries_it(team):
-    id = team.reader.mutate("proposalCreate", input=team.draft("Keys"))["id"]
-    refusal(team.editor.mutate, "proposalAccept", id=id, changes={"body": SECRET})
-    refusal(team.editor.mutate, "proposalDismiss", id=id, reason=SECRET)
-    refused = team.owner.nodes("auditEvents", "code", filter={"action": "WRITE_REFUSED"})
-    assert refused == [{"code": "SECRET_DETECTED"}] * 2

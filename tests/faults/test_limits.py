@@ -10,6 +10,7 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from hardwon.settings import MEGABYTE
 from tests.support.api import refusal
 from tests.support.browser import Browser
 from tests.support.deployment import Deployment
@@ -17,7 +18,6 @@ from tests.support.forges import Sender
 from tests.support.team import Team, unique
 from tests.support.waiting import until
 
-MEGABYTE = 2**20
 # Less than one transcript of the largest size.
 HEADROOM = 150 * MEGABYTE
 JSON = {"Content-Type": "application/json"}

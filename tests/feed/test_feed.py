@@ -1,7 +1,6 @@
-"""The lists that the admin's feed and task page are made of."""
+"""Each person's place in the feed of what the AI wrote."""
 
 from tests.support.api import refusal
-from tests.support.team import scope
 
 
 def feed(api, team):
@@ -35,18 +34,3 @@ def test_a_restricted_project_has_no_feed_for_outsiders(team):
     team.project = team.new_project("vault", restricted=True)
     assert refusal(feed, team.editor, team).code == "NOT_FOUND"
     assert refusal(see, team.editor, team, "2001-01-01T00:00:00Z").code == "NOT_FOUND"
-
-
-def test_a_projects_list_can_include_what_the_organisation_shares(team):
-    team.write("Own")
-    team.write("Shared", scope=scope("ORGANISATION"))
-    team.write("Another project's", scope=scope("PROJECT", team.new_project("web")))
-    listed = team.owner.entries(projectId=team.project["id"], withShared=True)
-    assert [entry["title"] for entry in listed] == ["Shared", "Own"]
-
-
-def test_entries_can_be_listed_by_the_task_that_they_came_from(team):
-    task = team.task()
-    learned = team.run(task).create(scope=scope("PROJECT"))
-    team.run(team.task()).create(scope=scope("PROJECT"))
-    assert team.owner.entries(sourceTaskId=task["id"]) == [learned]

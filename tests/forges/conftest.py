@@ -1,3 +1,5 @@
+"""A team whose project has a forge's webhook."""
+
 import pytest
 
 from tests.support.forges import SETTINGS, Sender

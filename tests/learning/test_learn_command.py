@@ -1,4 +1,4 @@
-"""`hardwon learn` and `hardwon eval`, as a person runs them."""
+"""`hardwon learn`, as a person runs it."""
 
 import gzip
 import json
@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support.model import Failure
-from tests.support.plans import is_extraction, lesson, plan
+from tests.support.plans import lesson, plan
 from tests.support.transcripts import lines, person
 
 
@@ -67,30 +67,3 @@ def test_with_passes_off_it_says_so_rather_than_wait(team, notes):
     done = team.cli("learn", notes, "--project", "api")
     assert done.returncode == 1
     assert "Passes or AI writes are off" in done.stderr
-
-
-def test_eval_scores_the_shipped_cases_on_a_scratch_base(team, model):
-    found = lesson("Tiles", "The container's default can't hold a sheet: use --shm-size=1g.", "64 MB", type="pitfall")
-    trap, junk = (
-        lesson("Legend", "The legend had a typo.", "Altitdue"),
-        lesson("Maps", "The label now says so.", "Altitdue"),
-    )
-    answer = plan(found, trap, junk)
-    model.default = lambda request: answer if is_extraction(request) and "SIGBUS" in request.prompt else {}
-    done = team.cli("eval", "--json", **model.environment)
-    totals = json.loads(done.stdout)["totals"]
-    assert done.returncode == 0
-    assert (totals["lessons"], totals["found"], totals["entries"], totals["junk"]) == (5, 1, 3, 2)
-    assert (totals["traps"], totals["input_tokens"]) == ({"one_off_fix": 1}, model.prompt_tokens)
-    assert "SIGBUS" not in team.deployment.stored()
-
-
-@pytest.mark.parametrize(
-    ("case", "cause"),
-    [("transcripts: [", "not valid YAML"), ("lesons: []", "transcripts"), ("transcripts: [a.txt]", "no transcript")],
-)
-def test_eval_names_what_is_wrong_with_a_case(team, model, tmp_path, case, cause):
-    (tmp_path / "case.yaml").write_text(case)
-    done = team.cli("eval", tmp_path, **model.environment)
-    assert done.returncode == 1
-    assert cause in done.stderr

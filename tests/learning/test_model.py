@@ -1,3 +1,5 @@
+"""Asking a model over HTTP: its answers, its failures and what is counted."""
+
 import json
 import time
 from typing import Literal

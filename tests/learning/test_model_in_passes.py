@@ -1,11 +1,13 @@
-"""How a pass ends when its model misbehaves."""
+"""How a pass ends when its model misbehaves, and how an owner tries the model beforehand."""
 
 import json
 
 import pytest
 
+from tests.support.api import refusal
 from tests.support.model import CutOff, Failure
 from tests.support.plans import lesson
+from tests.support.team import Team
 
 LESSONS = json.dumps({"lessons": [lesson("Staging resets on Mondays", "It resets every Monday.", 1)]})
 
@@ -39,3 +41,17 @@ def test_a_pass_without_a_usable_answer_fails_visibly(learning_team, model, answ
     assert (card["state"], len(model.requests)) == ("FAILED", requests)
     assert words in card["error"]
     assert card["cost"]["inputTokens"] == (0 if requests == 1 else model.prompt_tokens)
+
+
+@pytest.mark.parametrize("setup", ["embedded", "postgres"])
+def test_the_models_test_says_what_the_worker_found(learning_team, model, deployment):
+    team = learning_team
+
+    def test(api):
+        return api.mutate("modelTest", "probe { ok message }")
+
+    model.answer({"sum": 5}, Failure(401))
+    assert test(team.owner)["ok"]
+    assert "HARDWON_MODEL_API_KEY" in test(team.owner)["message"]
+    assert "not set" in test(Team(deployment).owner)["message"]
+    assert refusal(test, team.editor).code == "FORBIDDEN"

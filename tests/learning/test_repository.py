@@ -1,3 +1,5 @@
+"""Mirroring a project's repository, looking things up in it, and checking anchors."""
+
 from base64 import b64encode
 
 import pytest

@@ -1,3 +1,5 @@
+"""The settings under which every table gets rows."""
+
 import pytest
 
 from tests.support import filling

@@ -1,3 +1,5 @@
+"""`hardwon doctor`."""
+
 import json
 import shutil
 
@@ -61,3 +63,15 @@ def test_it_makes_no_database_and_names_a_damaged_one(deploy):
     file.write_bytes(b"not a database" * 100)
     assert failed(examine(deployment)[1]) == {"database"}
     assert deployment.cli("backup", "new.gz").stderr.startswith("hardwon: Can't use the database")
+
+
+@pytest.mark.parametrize("setup", ["embedded"])
+def test_on_a_developers_machine_the_doctor_checks_the_connection_alone(machine, team):
+    machine.connect(team, "codex")
+    assert [(each["part"], each["state"]) for each in machine.json("doctor")["checks"]] == [("connection", "ok")]
+
+    team.api(machine.connection["token"]).mutate("tokenSurrender", "")
+    done = machine.hardwon("doctor")
+
+    assert (done.returncode, "token has ended" in done.stdout) == (1, True)
+    assert not (machine.home / ".local/share").exists()

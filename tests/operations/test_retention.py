@@ -1,3 +1,5 @@
+"""Removing old material."""
+
 from datetime import UTC, datetime, timedelta
 
 from tests.support.api import refusal

@@ -1,13 +1,11 @@
 """Which events start a pass, and what becomes of boundaries that arrive meanwhile."""
 
-from datetime import UTC, datetime, timedelta
-
 import pytest
 
 from tests.support.api import refusal
 from tests.support.model import Failure
 from tests.support.team import scope
-from tests.support.waiting import clear_of_midnight, until
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -40,14 +38,6 @@ def test_ending_a_task_closes_its_scope_alone_and_ending_it_again_changes_nothin
     assert team.end(task, "MERGED")["outcome"] == "REJECTED"
     assert team.passes() == [card]
     assert refusal(team.write, scope=scope("TASK", task)).code == "INVALID"
-
-
-def test_the_card_and_the_usage_history_say_what_a_pass_cost(team, model):
-    card = team.finish(team.worked_task())
-    assert (card["model"], card["cost"]["inputTokens"]) == ("compatible:scripted", model.prompt_tokens)
-    assert card["cost"]["inputTokens"] > 0 < card["cost"]["seconds"]
-    usage = team.platform.nodes("usage", "kind pass { id } cost { inputTokens outputTokens seconds price }")
-    assert usage == [{"kind": "knowledge", "pass": {"id": card["id"]}, "cost": card["cost"]}]
 
 
 def test_while_a_pass_runs_update_now_is_dropped_and_tasks_wait(team, model):
@@ -173,36 +163,3 @@ def test_a_switch_stops_the_pass_that_is_running(team, model):
     card = team.settle()
     assert (card["state"], "turned off" in card["error"], len(team.passes())) == ("CANCELLED", True, 1)
     assert team.owner.entry(entry)["state"] == "ARCHIVED"
-
-
-def audit(team, finding):
-    started = team.platform.mutate("auditStart", projectId=team.project["id"], title="Weekly")
-    team.platform.mutate("materialAdd", input={"auditId": started["id"], "kind": "AUDIT_FINDING", "text": finding})
-    return started
-
-
-def test_audits_are_learned_together_once_a_day(team, model):
-    clear_of_midnight()
-    first, second = audit(team, "Finding one."), audit(team, "Finding two.")
-    team.platform.mutate("auditFinish", id=first["id"])
-    assert team.passes() == []
-    team.platform.mutate("auditFinish", id=second["id"])
-    assert [boundary["kind"] for boundary in team.settle()["boundaries"]] == ["AUDITS_FINISHED"]
-    assert "Finding one." in model.received
-    assert "Finding two." in model.received
-
-    model.reset()
-    team.platform.mutate("auditFinish", id=audit(team, "Later wave.")["id"])
-    assert len(team.passes()) == 1
-    team.deployment.sql("UPDATE boundary SET day = '2000-01-01' WHERE project_id = $1", team.project["id"])
-    team.platform.mutate("auditFinish", id=audit(team, "Next day.")["id"])
-    team.settle()
-    assert [text in model.received for text in ("Finding one.", "Later wave.", "Next day.")] == [False, True, True]
-
-
-def test_an_audit_that_is_idle_for_a_day_counts_as_finished(team):
-    idle = audit(team, "Never finished.")
-    yesterday = datetime.now(UTC) - timedelta(hours=24)
-    team.deployment.sql("UPDATE audit SET active_at = $1 WHERE id = $2", yesterday, idle["id"])
-    until(team.passes)
-    assert [boundary["kind"] for boundary in team.settle()["boundaries"]] == ["AUDITS_FINISHED"]

@@ -1,3 +1,5 @@
+"""Subscribing to the ends of passes."""
+
 import json
 
 import httpx
@@ -50,9 +52,3 @@ async def test_notifications_also_come_as_server_sent_events(team):
         assert (await anext(events))["data"]["passNotifications"]["pass"]["id"] == missed["id"]
         live = team.update_now()
         assert (await anext(events))["data"]["passNotifications"]["pass"]["id"] == live["id"]
-
-
-def test_a_client_that_lists_json_before_event_streams_gets_json(team):
-    accept = {"Accept": "application/graphql-response+json, application/json, text/event-stream, multipart/mixed"}
-    response = team.owner.request("POST", "/graphql", accept, json={"query": "{ viewer { kind } }"})
-    assert response.json() == {"data": {"viewer": {"kind": "PERSON"}}}

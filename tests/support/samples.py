@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SAMPLES = Path(os.environ.get("HARDWON_SAMPLES", ROOT.parent / "shared" / "data"))
+SAMPLES = Path(os.environ.get("HARDWON_SAMPLES", ROOT / "samples"))
 
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="no sample data: set HARDWON_SAMPLES")
 

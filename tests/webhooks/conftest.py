@@ -1,3 +1,5 @@
+"""A receiver that is down until a test starts it."""
+
 from contextlib import closing
 
 import pytest

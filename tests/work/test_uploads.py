@@ -1,3 +1,5 @@
+"""Sending transcripts over HTTP."""
+
 import gzip
 import json
 

@@ -1,3 +1,5 @@
+"""How many SQL statements a query takes."""
+
 import sys
 
 from tests.support.api import ENTRY

@@ -1,3 +1,5 @@
+"""What holds for the schema as a whole."""
+
 import types
 
 import pytest

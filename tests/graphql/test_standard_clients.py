@@ -1,3 +1,5 @@
+"""The API as the graphql-http audit and the graphql-ws client find it."""
+
 import json
 import subprocess
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Proposing an entry, and deciding on it."""
+
 from tests.support.api import refusal
 from tests.support.team import SECRET
 
@@ -40,3 +42,11 @@ def test_a_reader_dismisses_only_their_own(team):
     assert refusal(team.reader.mutate, "proposalDismiss", id=others["id"]).code == "FORBIDDEN"
     assert refusal(team.reader.mutate, "proposalDismiss", id=theirs["id"], reason=SECRET).code == "SECRET_DETECTED"
     assert team.reader.mutate("proposalDismiss", id=theirs["id"])["state"] == "DISMISSED"
+
+
+def test_a_secret_is_audited_whichever_decision_on_a_proposal_carries_it(team):
+    id = team.reader.mutate("proposalCreate", input=team.draft("Keys"))["id"]
+    refusal(team.editor.mutate, "proposalAccept", id=id, changes={"body": SECRET})
+    refusal(team.editor.mutate, "proposalDismiss", id=id, reason=SECRET)
+    refused = team.owner.nodes("auditEvents", "code", filter={"action": "WRITE_REFUSED"})
+    assert refused == [{"code": "SECRET_DETECTED"}] * 2

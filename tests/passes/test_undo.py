@@ -1,6 +1,4 @@
-"""Undo, preview, the monthly cap, the model's test, and rules proposed from what people archive."""
-
-from datetime import UTC, datetime, timedelta
+"""Undoing a pass, and previewing one."""
 
 import pytest
 
@@ -8,7 +6,6 @@ from tests.support.api import refusal
 from tests.support.model import Failure, Hold
 from tests.support.team import Team
 from tests.support.tidying import active_titles, ai_entries, noted, plan
-from tests.support.waiting import clear_of_midnight
 
 REPEATS = ["Builds need Docker", "Docker is required for builds", "Start Docker before builds"]
 UNDO = "pass { undoneAt notes undoSkipped { entry { id } reason } }"
@@ -107,77 +104,3 @@ def test_a_preview_shows_the_plan_changes_nothing_and_leaves_the_work_to_do(team
     assert team.owner.query("search", "score", query="Mondays", context={"projectId": team.project["id"]}) == []
 
     assert sorted(change["kind"] for change in team.update_now()["changes"]) == kinds
-
-
-def test_the_monthly_cap_stops_passes_until_it_is_raised_or_the_month_turns(team, model):
-    def cap(tokens):
-        team.update_organisation(monthlyTokenCap=tokens)
-
-    clear_of_midnight()
-    ai_entries(team, *REPEATS[:2])
-    spent = team.update_now()["cost"]
-    used = spent["inputTokens"] + spent["outputTokens"]
-    cap(used + 900)
-    assert team.owner.query("tokenBudget", "used monthlyCap") == {"used": used, "monthlyCap": used + 900}
-    ai_entries(team, REPEATS[2])
-    card = team.update_now()
-    assert (card["state"], len(model.requests)) == ("FAILED", 1)
-    assert "monthly cap" in card["error"]
-    assert [boundary["failures"] for boundary in card["boundaries"]] == [0]
-
-    last_year = datetime.now(UTC) - timedelta(days=365)
-    team.deployment.sql("UPDATE pass SET started_at = $1 WHERE project_id = $2", last_year, team.project["id"])
-    assert team.update_now()["state"] == "SUCCEEDED"
-    assert refusal(cap, 2_000_000_000).code == refusal(cap, -1).code == "INVALID"
-
-
-def test_a_hosted_models_price_is_on_the_card(shared, model):
-    team = Team(shared("embedded", HARDWON_MODEL="anthropic:claude-sonnet-5-5", HARDWON_MODEL_BASE_URL=model.origin))
-    ai_entries(team, *REPEATS)
-    price = team.update_now()["cost"]["price"]
-    assert 0 < price < 0.05
-    assert team.owner.query("tokenBudget", "price")["price"] == price
-
-
-def test_the_models_test_says_what_the_worker_found(team, model, deployment):
-    def test(api):
-        return api.mutate("modelTest", "probe { ok message }")
-
-    model.answer({"sum": 5}, Failure(401))
-    assert test(team.owner)["ok"]
-    assert "HARDWON_MODEL_API_KEY" in test(team.owner)["message"]
-    assert "not set" in test(Team(deployment).owner)["message"]
-    assert refusal(test, team.editor).code == "FORBIDDEN"
-
-
-def archive_notes(team, *titles):
-    for entry in ai_entries(team, *titles):
-        team.owner.change("entryArchive", entry, reason="Only a progress note")
-
-
-def test_a_rule_is_proposed_once_people_have_archived_three_of_a_kind(team, model):
-    rule = {"title": "Don't record progress", "description": "No progress notes", "body": "Leave progress out."}
-    model.default = rule | {"entries": [1, 2, 3]}
-    archive_notes(team, "Finished step one", "Finished step two")
-    team.update_now()
-    assert model.requests == []
-
-    archive_notes(team, "Halfway through step three")
-    team.update_now()
-    team.update_now()
-    [proposal] = team.proposals()
-    assert (proposal["type"], proposal["title"], len(model.requests)) == ("RULE", rule["title"], 1)
-    assert proposal["evidence"] == [{"quote": "Only a progress note", "speaker": "PERSON"}]
-
-    team.owner.mutate("proposalAccept", id=proposal["id"])
-    ai_entries(team, *REPEATS)
-    team.update_now()
-    assert rule["body"] in model.requests[-1].prompt
-
-
-def test_without_a_model_the_same_reason_three_times_proposes_the_rule(deployment):
-    team = Team(deployment)
-    archive_notes(team, "Finished step one", "Finished step two", "Halfway through step three")
-    team.update_now()
-    [proposal] = team.proposals()
-    assert (proposal["type"], "Only a progress note" in proposal["body"]) == ("RULE", True)

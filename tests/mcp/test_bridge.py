@@ -6,6 +6,7 @@ import subprocess
 from urllib.parse import urlsplit
 
 from tests.support.deployment import HARDWON
+from tests.support.machine import credentials
 from tests.support.mcp_clients import YES, bridge_environment, connect, finding
 from tests.support.startup import loaded_by
 from tests.support.team import Team
@@ -92,3 +93,9 @@ def test_a_client_that_leaves_with_a_form_unanswered_leaves_the_proposal_and_no_
 
 def test_neither_the_bridge_nor_the_servers_start_waits_for_the_sdk():
     assert not {"mcp", "mcp_types"} & loaded_by("import hardwon.cli.mcp, hardwon.cli.server")
+
+
+def test_the_bridge_says_why_it_passes_over_a_persons_token(machine, team):
+    done = machine.hardwon("mcp", input='{"id": 1, "method": "initialize"}', **credentials(team.owner))
+
+    assert "isn't given the person's or platform's token" in done.stdout

@@ -65,3 +65,9 @@ def test_a_refused_field_leaves_no_half_started_work_behind(team):
     for _ in range(100):
         assert refusal(run.execute, query).code == "FORBIDDEN"
     assert "never awaited" not in team.deployment.log
+
+
+def test_a_client_that_lists_json_before_event_streams_gets_json(team):
+    accept = {"Accept": "application/graphql-response+json, application/json, text/event-stream, multipart/mixed"}
+    response = team.owner.request("POST", "/graphql", accept, json={"query": "{ viewer { kind } }"})
+    assert response.json() == {"data": {"viewer": {"kind": "PERSON"}}}
