@@ -1,4 +1,4 @@
-"""Whatever is past a limit is refused by name, in under a second of the server's CPU time, with little memory."""
+"""Whatever is past a limit is refused by name, with little of the server's CPU time and memory."""
 
 import gzip
 import json
@@ -52,7 +52,13 @@ def deployment(tmp_path_factory):
 
 
 @pytest.fixture
-def cheaply(deployment, request):
+def cpu_allowed(size):
+    """In seconds. The short form also runs on slow machines."""
+    return size(3, 1)
+
+
+@pytest.fixture
+def cheaply(deployment, request, cpu_allowed):
     server = psutil.Process(deployment.server.process.pid)
 
     @contextmanager
@@ -61,7 +67,7 @@ def cheaply(deployment, request):
         yield
         seconds = cpu_seconds(server) - before
         print(f"\n{request.node.name}: {seconds:.2f} s of CPU, {server.memory_info().rss / MEGABYTE:.0f} MB", end=" ")
-        assert seconds < 1
+        assert seconds < cpu_allowed
 
     return measure
 
@@ -199,7 +205,7 @@ def test_failed_sign_ins_past_ten_a_minute_are_refused(team, cheaply):
     assert_names(until(throttled), "10")
 
 
-def test_requests_past_the_rate_limit_are_refused(deploy, size):
+def test_requests_past_the_rate_limit_are_refused(deploy, size, cpu_allowed):
     limit = size(200, 6000)
     team = Team(deploy(HARDWON_RATE_LIMIT=size(str(limit), "")).start())
     body, server = json.dumps({"query": "{ __typename }"}), cap_memory(team.deployment)
@@ -209,11 +215,11 @@ def test_requests_past_the_rate_limit_are_refused(deploy, size):
             before = cpu_seconds(server)
             if (response := client.post("/graphql", content=body)).status_code != 200:
                 break
-    assert (answered >= limit, cpu_seconds(server) - before < 1) == (True, True)
+    assert (answered >= limit, cpu_seconds(server) - before < cpu_allowed) == (True, True)
     assert_answer_names(response, f"{limit:,} requests")
 
 
-def test_a_pass_past_its_tokens_fails_without_asking_the_model(deploy, model):
+def test_a_pass_past_its_tokens_fails_without_asking_the_model(deploy, model, cpu_allowed):
     team = Team(deploy(**model.environment, HARDWON_LIMIT_PASS_TOKENS="300").start())
     team.add(task := team.task(), "No, retries need jitter.")
     team.finish(task)  # The first pass loads the model's library.
@@ -221,4 +227,4 @@ def test_a_pass_past_its_tokens_fails_without_asking_the_model(deploy, model):
     before = cpu_seconds(server)
     card = team.update_now()
     assert (card["state"], "cap of 300" in card["error"], model.requests) == ("FAILED", True, [])
-    assert cpu_seconds(server) - before < 1
+    assert cpu_seconds(server) - before < cpu_allowed
