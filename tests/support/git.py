@@ -64,7 +64,7 @@ def git_host(root, authorization=None):
             )
             return self.answer(b"200 OK\r\n" + backend.stdout)
 
-        do_POST = do_GET  # noqa: N815
+        do_POST = do_GET
 
         def answer(self, rest):
             self.wfile.write(b"HTTP/1.0 " + rest)
