@@ -1,5 +1,6 @@
 """Passes over a real git repository."""
 
+import shutil
 from base64 import b64encode
 
 import pytest
@@ -228,3 +229,20 @@ def test_a_run_gives_an_anchor_with_its_write_tool(team):
     team.update_now()
     [entry] = team.owner.entries()
     assert [(it["snippet"], it["state"]) for it in anchors(team, entry)] == [("RETRIES = 3", "INTACT")]
+
+
+def test_an_anchor_in_what_the_mirror_cant_read_is_unchecked_and_marks_nothing(team_with, repository):
+    team, line = team_with(), "UPLOAD_TIMEOUT = 30\n"
+    Repository(repository.path / "module", {"config.py": line})
+    (repository.path / "link.py").symlink_to("config.py")
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 20\n"
+    repository.commit({"big.lock": line * 110_000, "wide.ps1": line.encode("utf-16"), "data/kept.csv": pointer})
+    paths = ("module/config.py", "link.py", "big.lock", "wide.ps1", "data/kept.csv", "data")
+    entry = team.write(anchors=[{"path": path, "snippet": line} for path in paths])
+    assert team.update_now()["changes"] == []
+    assert {(it["state"], it["verifiedAt"]) for it in anchors(team, entry)} == {("UNCHECKED", None)}
+
+    shutil.rmtree(repository.path / "module")
+    repository.commit({"config.py": None})
+    team.update_now()
+    assert "module/config.py" in team.owner.entry(entry)["reviewReason"]

@@ -16,6 +16,10 @@ class AnchorState(Kind):
     MOVED = auto()
     CHANGED = auto()
 
+    @property
+    def is_whole(self) -> bool:
+        return self in (AnchorState.INTACT, AnchorState.MOVED)
+
 
 class Check(TypedDict):
     """The latest check of the anchor with this path and snippet."""
@@ -29,7 +33,7 @@ class Check(TypedDict):
     line: int
     # The file's content when it was checked. While that stays, so does the state.
     blob: str | None
-    # For a changed anchor, when it was last seen whole.
+    # For a changed or unreadable anchor, when it was last seen whole.
     seen_at: str | None
 
 

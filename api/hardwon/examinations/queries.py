@@ -68,7 +68,7 @@ async def with_changed_anchors(project_id: str, most: int) -> list[Entry]:
 async def longest_unexamined(project_id: str, most: int) -> list[Entry]:
     """Those that no anchor vouches for. One that is marked already waits for a person."""
     unanchored = """(x.checks IS NULL OR x.checks = '[]' OR x.checks LIKE '%"state":"CHANGED"%'
-        OR x.checks LIKE '%"snippet":""%')"""
+        OR x.checks LIKE '%"state":"UNCHECKED"%' OR x.checks LIKE '%"snippet":""%')"""
     order = "x.examined_at IS NOT NULL, x.examined_at, e.seq"
     return await _entries(f"NOT e.needs_review AND {unanchored} ORDER BY {order}", project_id, most)
 
@@ -100,7 +100,7 @@ def statuses(anchors: Sequence[Anchor], examination: Examination | None) -> list
             result.append(AnchorStatus(**anchor))
             continue
         state, seen = AnchorState(check["state"]), check["seen_at"]
-        whole = state is not AnchorState.CHANGED
+        whole = state.is_whole
         result.append(
             AnchorStatus(
                 **anchor,

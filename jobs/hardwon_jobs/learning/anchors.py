@@ -79,6 +79,8 @@ async def check_anchor(code: Snapshot, path: str, snippet: str, last_blob: str |
     text = await code.text(path) or ""
     if line := locate(snippet, text) or int(path in code.files and not snippet):
         return Verdict(AnchorState.INTACT, path, line)
+    if await code.is_unreadable(path):
+        return Verdict(AnchorState.UNCHECKED, path)
     # An edited value often lives on unchanged in a test or a manual, and that is not a move.
     if not _half_remains(snippet, text):
         async for other in _new_homes(code, path, snippet, last_blob):

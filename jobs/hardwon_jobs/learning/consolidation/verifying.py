@@ -85,13 +85,13 @@ async def _check_entry(page: _Page, code: Snapshot, id: str, anchors: list[Ancho
 
 async def _check(code: Snapshot, id: str, path: str, snippet: str, before: Check | None) -> Check:
     last_path = before["current_path"] if before else path
-    if before and before["blob"] == code.blob_id(last_path):
+    if before and before["state"] != AnchorState.UNCHECKED and before["blob"] == code.blob_id(last_path):
         return before
     verdict = await check_anchor(code, last_path, snippet, before["blob"] if before else None)
     state, seen_at = verdict.state, None
-    if state is not AnchorState.CHANGED:
+    if state.is_whole:
         state = AnchorState.INTACT if verdict.path == path else AnchorState.MOVED
-    elif before and before["state"] == AnchorState.CHANGED:
+    elif before and not AnchorState(before["state"]).is_whole:
         seen_at = before["seen_at"]
     elif before and (checked_at := (await queries.examination_of(id)).checked_at):
         seen_at = checked_at.isoformat()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from hardwon.core.text import storable
 from hardwon.secrets import mask
@@ -19,6 +19,7 @@ MOST_HITS = 15
 HITS_PER_FILE = 3
 MOST_LINES = 80
 LONGEST_LINE = 200
+_LFS_POINTER = b"version https://git-lfs."
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ class Blob:
 class Snapshot:
     """Paths are looked up in the commit's tree, so none can lead outside it. Links and submodules are left out."""
 
-    def __init__(self, mirror: Path, commit: str, files: dict[str, Blob]) -> None:
+    def __init__(self, mirror: Path, commit: str, files: dict[str, Blob], links: set[str]) -> None:
         self.commit = commit
         self.files = files
+        self._links = links
         self._mirror = mirror
         self._texts: dict[str, str | None] = {}
         self._remembered = 0
@@ -40,19 +42,28 @@ class Snapshot:
     @classmethod
     async def open(cls, mirror: Path, revision: str) -> "Snapshot":
         commit = (await git(mirror, "rev-parse", "--verify", f"{revision}^{{commit}}")).decode().strip()
-        files = {}
+        files, links = {}, set()
         for record in _decode(await git(mirror, "ls-tree", "-rlz", commit)).split("\0")[:-1]:
             facts, _, path = record.partition("\t")
             mode, _, blob, size = facts.split()
             if mode.startswith("100"):
                 files[path] = Blob(blob, int(size))
-        return cls(mirror, commit, files)
+            else:
+                links.add(path)
+        return cls(mirror, commit, files, links)
 
     def blob_id(self, path: str) -> str | None:
         return blob.id if (blob := self.files.get(path)) else None
 
+    async def is_unreadable(self, path: str) -> bool:
+        """Whether a checkout may well have something there, though the commit gives no text for it."""
+        if path in self.files:
+            return await self.text(path) is None
+        is_linked = not self._links.isdisjoint([path, *map(str, PurePosixPath(path).parents)])
+        return is_linked or any(other.startswith(f"{path}/") for other in self.files)
+
     async def text(self, path: str) -> str | None:
-        """Unmasked, so only for comparing. None for a file that is absent, binary or too large."""
+        """Unmasked, so only for comparing. None for a file that is absent, binary, too large or kept in Git LFS."""
         await self.load([path])
         return self._texts.get(path)
 
@@ -74,7 +85,7 @@ class Snapshot:
             if answer.readline().split()[1:2] != [b"blob"]:
                 raise RepositoryError("The mirror has lost a file. Delete it, and the next pass fetches it anew.")
             content = answer.read(blob.size + 1)[:-1]
-            self._texts[path] = None if b"\0" in content else _decode(content)
+            self._texts[path] = None if b"\0" in content or content.startswith(_LFS_POINTER) else _decode(content)
         self._remembered += size
 
     async def paths_with(self, words: Iterable[str], *, most: int = MOST_PATHS, any_case: bool = False) -> list[str]:
