@@ -1,5 +1,7 @@
 """Mirroring a project's repository, looking things up in it, and checking anchors."""
 
+import os
+import shutil
 from base64 import b64encode
 
 import pytest
@@ -126,3 +128,20 @@ async def test_an_anchor_with_no_snippet_follows_its_file_through_a_rename_only(
     assert (await check_anchor(code, "b.py", "")).state is AnchorState.INTACT
     assert (await check_anchor(code, "a.py", "", blob)).path == "b.py"
     assert (await check_anchor(code, "a.py", "")).state is AnchorState.CHANGED
+
+
+async def test_a_renamed_default_branch_and_a_shallow_source_are_followed(tmp_path):
+    repository = Repository(tmp_path / "repo", {"a.py": "PORT = 1\n"})
+    await local_head(repository)
+    repository.git("branch", "--move", "main")
+    head = repository.commit({"a.py": "PORT = 2\n"})
+    (repository.path / ".git" / "shallow").write_text(f"{head}\n")
+    assert (await local_head(repository)).commit == head
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+async def test_an_allowed_folder_may_be_another_users(tmp_path):
+    repository = Repository(tmp_path / "repo", {"a.py": "PORT = 1\n"})
+    for folder in (repository.path, repository.path / ".git"):
+        shutil.chown(folder, "nobody")
+    assert list((await local_head(repository)).files) == ["a.py"]

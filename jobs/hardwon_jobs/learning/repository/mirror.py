@@ -95,7 +95,10 @@ async def call_remote(mirror: Path, origin: Origin, command: list[str], *refs: s
         if remote.scheme == "ssh":
             print((origin.credential or "").replace("\r", ""), file=key, flush=True)
             config["core.sshCommand"] = _ssh(remote, addresses, key.name, mirror)
-        elif remote.scheme != "file":
+        elif remote.scheme == "file":
+            # The operator has allowed the folder, which in a container is rarely the worker's own user's.
+            command = [*command, "--upload-pack=git -c safe.directory='*' upload-pack"]
+        else:
             config |= _http(remote, addresses, origin.credential)
         return await git(mirror, *command, "--", remote.url, *refs, config=config, timeout=FETCH_SECONDS)
 
