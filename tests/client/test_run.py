@@ -153,3 +153,15 @@ def test_what_follows_the_agents_name_is_the_agents(machine, team):
     done = machine.hardwon("run", "--task", "T-1", "echo", "-p", "--stage", "x", **credentials(team.platform))
 
     assert done.stdout == "-p --stage x\n"
+
+
+def test_the_diff_is_attached_whatever_the_users_git_settings(run, machine, team):
+    settings = {"core.autocrlf": "input", "core.safecrlf": "true", "diff.context": "0", "diff.orderFile": "absent"}
+    machine.write("old.txt", "first\n")
+    machine.commit()
+    for setting in settings.items():
+        machine.git("config", *setting)
+
+    run(r"printf 'second\r\n' >> old.txt")
+
+    assert material(team)["DIFF"].endswith("\n first\n+second")

@@ -64,9 +64,10 @@ class Changes:
     def diff(self) -> str:
         if not (self._start and (now := self._snapshot())):
             return ""
-        plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
-        return git(self._root, "-c", "core.quotePath=false", "diff", *plain, self._start, now, **self._apart) or ""
+        # Unlike `git diff`, this heeds none of the user's settings for how a diff looks.
+        command = ("-c", "core.quotePath=false", "diff-tree", "--patch", "--find-renames", self._start, now)
+        return git(self._root, *command, **self._apart) or ""
 
     def _snapshot(self) -> str | None:
-        git(self._root, "add", "--all", "--ignore-errors", **self._apart)
+        git(self._root, "-c", "core.safecrlf=false", "add", "--all", "--ignore-errors", **self._apart)
         return git(self._root, "write-tree", **self._apart)
