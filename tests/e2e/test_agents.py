@@ -177,9 +177,11 @@ def test_codex_reaches_the_tools_from_inside_its_sandbox(machine, team):
     assert "Written" in written
 
 
-def test_gemini_reaches_the_server_once_connected(machine, team):
+@pytest.mark.parametrize("kind", ["ASSISTANT", "AI"])
+def test_gemini_reaches_the_server_as_an_assistant_or_with_a_runs_token(machine, team, kind):
     machine.connect(team, "gemini")
     environment = machine.environment | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_API_KEY": "made-up"}
+    environment |= credentials(team.run()) if kind == "AI" else {}
 
     done = run_offline(
         [offline_program("gemini"), "mcp", "list"],
@@ -189,3 +191,5 @@ def test_gemini_reaches_the_server_once_connected(machine, team):
     )
 
     assert "- Connected" in done.stdout + done.stderr
+    briefed = until(lambda: team.owner.nodes("entries", "readers { kind }", filter={"type": "RULE"})[-1]["readers"])
+    assert briefed == [{"kind": kind}]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 NAME = "hardwon"
-# Codex gives an MCP server only the variables that its configuration lists.
+# Codex gives an MCP server only the variables that its configuration lists. So does Gemini CLI, for tokens and in CI.
 VARIABLES = ["HARDWON_URL", "HARDWON_TOKEN", "HARDWON_PROJECT", "HARDWON_SPACES", "XDG_CONFIG_HOME"]
 
 
@@ -95,7 +95,8 @@ def configuration(client: Client, command: Sequence[str], root: Path) -> dict[st
         case Client.VSCODE:
             return {".vscode/mcp.json": [Setting(("servers", NAME), editor_bridge)]}
         case Client.GEMINI:
-            return {".gemini/settings.json": [Setting(("mcpServers", NAME), bridge)]}
+            passed = {name: f"${{{name}:-}}" for name in VARIABLES}
+            return {".gemini/settings.json": [Setting(("mcpServers", NAME), {**bridge, "env": passed})]}
         case Client.OPENCODE:
             name = "opencode.jsonc" if (root / "opencode.jsonc").exists() else "opencode.json"
             return {name: [Setting(("mcp", NAME), {"type": "local", "command": [program, *arguments]})]}
