@@ -180,3 +180,24 @@ async def test_an_incomplete_configuration_names_the_setting(name, setting, monk
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     with pytest.raises(ModelError, match=setting):
         await Model.open(ModelConfig(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "window", "answer", "limits"),
+    [
+        ("compatible:scripted", 128_000, "<think>First, {the", [8_000, 16_000, 32_000]),
+        ("openai:gpt-6.1-sol", None, "", [16_000, 32_000, 32_000]),
+        ("compatible:scripted", 128_000, '{"steps": [', [8_000, 8_000, 8_000]),
+    ],
+)
+async def test_reasoning_that_uses_up_the_answers_tokens_is_given_more(script, name, window, answer, limits):
+    script.answer(CutOff(answer), CutOff(answer), PLAN)
+    assert await (await open_model(script, name, window=window)).ask(Plan, "i", "p") == Plan(**PLAN)
+    parameter = "max_tokens" if name.startswith("compatible") else "max_completion_tokens"
+    assert [request.body[parameter] for request in script.requests] == limits
+
+
+async def test_a_model_that_is_not_found_is_reported_in_the_endpoints_words(script):
+    script.default = Failure(404, "Not a chat model")
+    with pytest.raises(ModelError, match="Not a chat model"):
+        await (await open_model(script)).ask(Plan, "i", "p")

@@ -23,6 +23,10 @@ class UnreadableAnswer(Exception):
     """Completes "The answer ...". It never quotes the answer, which could hold a secret."""
 
 
+class NoAnswer(UnreadableAnswer):
+    """The plan was not even begun."""
+
+
 @cache
 def shape_of(plan: type[BaseModel]) -> str:
     schema = plan.model_json_schema()
@@ -55,12 +59,12 @@ def _notation(schema: dict[str, Any], definitions: dict[str, Any]) -> str:
 def read_answer(text: str, plan: type[Plan], *, cut_off: bool) -> Plan:
     text = _THOUGHTS.sub("", text)
     if not text.strip():
-        raise UnreadableAnswer("was empty")
+        raise NoAnswer("was empty")
     # Only the first object counts: in cut-off JSON a later, inner one would pass for an empty plan.
     # But prose may mention an empty one before it gives the plan.
     start = _OBJECT.search(text) or _EMPTY.search(text)
     if start is None or text.lstrip().startswith("<think"):
-        raise UnreadableAnswer("held no JSON object")
+        raise NoAnswer("held no JSON object")
     try:
         value, _ = json.JSONDecoder(object_hook=_without_nulls, strict=False).raw_decode(text, start.start())
     except (ValueError, RecursionError):

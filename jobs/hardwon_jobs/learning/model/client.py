@@ -8,7 +8,7 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from hardwon_jobs.learning.model.agents import AGENTS
-from hardwon_jobs.learning.model.answers import Plan, UnreadableAnswer, read_answer, shape_of
+from hardwon_jobs.learning.model.answers import NoAnswer, Plan, UnreadableAnswer, read_answer, shape_of
 from hardwon_jobs.learning.model.exchange import Backend, ModelConfig, ModelError, PassingError, Reply, TokenCapReached
 
 ANSWER_ATTEMPTS = 3
@@ -18,6 +18,7 @@ UNKNOWN_WINDOW = 32_000
 LONGEST_ANSWER = 16_000
 # Many compatible hosts refuse a request that allows more.
 LONGEST_COMPATIBLE_ANSWER = 8_000
+LONGEST_WITH_REASONING = 32_000
 SHORTEST_ANSWER = 500
 # Message framing, and the sentence that a second attempt adds.
 OVERHEAD = 120
@@ -82,14 +83,18 @@ class Model:
     async def ask(self, plan: type[Plan], instructions: str, prompt: str) -> Plan:
         if estimate_tokens(prompt) > self.room(plan, instructions):
             raise ModelError(f"The request doesn't fit a window of {self.window:,} tokens (HARDWON_MODEL_WINDOW).")
-        system, reminder = _system(plan, instructions), ""
+        system, reminder, longest = _system(plan, instructions), "", self._answer_tokens
         for attempt in range(1, ANSWER_ATTEMPTS + 1):
-            reply = await self._send(system, prompt + reminder)
+            reply = await self._send(system, prompt + reminder, longest)
             if reply.declined:
                 raise ModelError("The model declined to answer, or its provider's content filter stopped it.")
             try:
                 return read_answer(reply.text, plan, cut_off=reply.cut_off)
             except UnreadableAnswer as unreadable:
+                if reply.cut_off and isinstance(unreadable, NoAnswer):
+                    # Reasoning counts against the limit, and asking for a shorter plan doesn't shorten it.
+                    spare = self.window - estimate_tokens(system + prompt) - OVERHEAD
+                    longest = min(2 * longest, LONGEST_WITH_REASONING, spare)
                 fault = "was cut off at the length limit" if reply.cut_off else str(unreadable)
                 reminder = f"\n\nAnswer {attempt} {fault}. Reply with one short, complete JSON object of the shape."
         raise ModelError(f"The model gave no usable plan in {ANSWER_ATTEMPTS} attempts: its last answer {fault}.")
@@ -99,7 +104,7 @@ class Model:
         longest = LONGEST_COMPATIBLE_ANSWER if self.name.startswith("compatible:") else LONGEST_ANSWER
         return min(longest, self.window // 4)
 
-    async def _send(self, system: str, prompt: str) -> Reply:
+    async def _send(self, system: str, prompt: str, longest: int) -> Reply:
         size = estimate_tokens(system + prompt)
         attempt = 0
         while True:
@@ -109,7 +114,7 @@ class Model:
                     f"Stopped after {self.spend.tokens:,} tokens: another request would pass {self.cap_name}."
                 )
             try:
-                reply = await self._backend.send(system, prompt, min(self._answer_tokens, self.remaining - size))
+                reply = await self._backend.send(system, prompt, min(longest, self.remaining - size))
             except PassingError as error:
                 if error.billed:
                     await self._count(size, 0, None)

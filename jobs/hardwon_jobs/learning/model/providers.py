@@ -112,9 +112,8 @@ class Provider:
             case _ if isinstance(error, errors.ModelAuthenticationError) or status in (401, 403):
                 return ModelError(f"The model's endpoint refused the key ({status}). Check HARDWON_MODEL_API_KEY.")
             case _ if isinstance(error, errors.ModelNotFoundError) or status == 404:
-                return ModelError(
-                    f"The endpoint has no model {self._name}. Check HARDWON_MODEL and HARDWON_MODEL_BASE_URL."
-                )
+                # OpenAI answers so too for a model that it has, but not through Chat Completions.
+                return ModelError(f"Check HARDWON_MODEL ({self._name}) and HARDWON_MODEL_BASE_URL. {answer}")
             case errors.ModelContextWindowExceededError():
                 return ModelError("The request was too long for the model. Set HARDWON_MODEL_WINDOW to its window.")
             case errors.ModelQuotaExceededError():
