@@ -232,3 +232,12 @@ def test_a_backlog_is_worked_off_over_passes_and_each_request_fits_a_small_windo
     examined = {entry["title"] for request in model.requests for entry in shown(request) if entry.get("examine")}
     assert len(examined) == 131
     assert max(request.tokens + request.body["max_tokens"] for request in model.requests) < 8000
+
+
+def test_reverting_a_renamed_entry_brings_its_name_back_unless_it_is_taken(team, model):
+    made = ai_entries(team, *((f"The {what} listens on 8080", f"The {what} listens on 9090.") for what in ("a", "b")))
+    model.tidying.answer(plan(rewrite=[{"entry": entry, "title": entry["body"]} for entry in made]))
+    team.update_now()
+    team.write(name=made[1]["name"])
+    names = [team.owner.change("entryRevert", team.owner.entry(entry), toVersion=1)["name"] for entry in made]
+    assert names == ["the-a-listens-on-8080", "the-b-listens-on-9090"]

@@ -63,7 +63,10 @@ async def revert_entry(actor: Actor, id: str, expected_version: int, to_version:
     then = {name: revision.snapshot[name] for name in (*_SUBSTANCE, "anchors", "upfront", "permanent")}
     changes = Changes(**{**then, "type": EntryType(then["type"])})
     reason = f"Back to version {to_version}"
-    return await update_entry(actor, id, expected_version, changes, reason, AuditAction.ENTRY_REVERTED)
+    # A pass renames an entry with its title.
+    name = revision.snapshot["name"]
+    free = None if await Entry.exists(scope_id=entry.scope_id, name=name, state=EntryState.ACTIVE) else name
+    return await update_entry(actor, id, expected_version, changes, reason, AuditAction.ENTRY_REVERTED, new_name=free)
 
 
 @audit_refusals
