@@ -67,3 +67,11 @@ def test_with_passes_off_it_says_so_rather_than_wait(team, notes):
     done = team.cli("learn", notes, "--project", "api")
     assert done.returncode == 1
     assert "Passes or AI writes are off" in done.stderr
+
+
+def test_a_file_that_the_server_refuses_leaves_no_task_open(team, notes):
+    done = team.cli("learn", notes, "/dev/stdin", "--project", "api", input="\0\1\2" * 9)
+    assert done.returncode == 1
+    assert "not text" in done.stderr
+    assert "files before it" in done.stderr
+    assert team.owner.nodes("tasks", "outcome") == [{"outcome": "MERGED"}]

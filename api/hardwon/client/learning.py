@@ -50,14 +50,18 @@ def learn_from(
         raise ClientError(_OFF)
     details = {"projectId": project_id, "key": f"learn-{uuid.uuid4().hex[:12]}", "title": title}
     task_id = server.mutate(OPEN, input=details)["task"]["id"]
-    for file in files:
+    for sent, file in enumerate(files):
         progress(f"Sending {file}")
         try:
             with file.open("rb") as content:
                 server.upload(f"/api/tasks/{task_id}/transcripts", content)
         except ClientError as error:
-            rest = f"`hardwon task end {details['key']}` closes the task, and learns from any files that were sent."
-            raise ClientError(f"{file}: {error} {rest}") from None
+            rest = " The files before it are being learned from." if sent else ""
+            try:
+                server.mutate(END, id=task_id, outcome=outcome, reason=reason if sent else None)
+            except ClientError:
+                rest = f" `hardwon task end {details['key']}` ends the task, and learns from any files that were sent."
+            raise ClientError(f"{file}: {error}{rest}") from None
     server.mutate(END, id=task_id, outcome=outcome, reason=reason)
     pass_id = _follow(server, project_id, task_id, progress)
     # Only people see proposals.
@@ -92,7 +96,7 @@ def _follow(server: Server, project_id: str, task_id: str, progress: Callable[[s
         elif own[-1]["state"] == PassState.QUEUED and time.monotonic() - started > _PATIENCE:
             activity = "Still waiting for a worker. With Redis, is `hardwon worker` running?"
         else:
-            activity = own[-1]["activity"] or shown or "Waiting for a worker"
+            activity = own[-1]["activity"] or shown or "Waiting for the pass to start"
         if activity != shown:
             progress(shown := activity)
         time.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE))
