@@ -242,3 +242,11 @@ def test_a_saved_token_never_goes_to_a_server_that_a_variable_names(machine, tea
     assert "isn't connected" in message
     assert f"which HARDWON_URL names, but to {team.owner.url}" in done.stderr
     assert other.requests == []
+
+
+def test_a_checkout_that_is_also_the_home_folder_is_connected_from_its_root_alone(machine, team):
+    variables = credentials(team.owner) | {"HOME": str(machine.repository)}
+    within = machine.write("notes/todo.md", "").parent
+
+    assert "home folder" in machine.hardwon("connect", "codex", cwd=within, **variables).stderr
+    assert machine.json("connect", "codex", **variables)["connected"]

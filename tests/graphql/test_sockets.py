@@ -16,10 +16,10 @@ def setup():
 
 @contextmanager
 def opened(team):
-    """With the token in the header, and the null payload that the protocol allows."""
+    """With the token in the header, and the nulls that typed clients write."""
     logged = len(team.deployment.log)
     with team.owner.socket(additional_headers=team.owner.headers) as socket:
-        socket.send(json.dumps({"type": "connection_init", "payload": None}))
+        socket.send(json.dumps({"type": "connection_init", "id": None, "payload": None}))
         assert json.loads(socket.recv(60))["type"] == "connection_ack"
         yield socket
     assert "Traceback" not in team.deployment.log[logged:]
@@ -40,6 +40,7 @@ def subscribe(payload, id="1"):
         subscribe(None),
         subscribe({"query": 7}),
         subscribe({"query": VIEWER}, id=[]),
+        subscribe({"query": VIEWER}, id=None),
         subscribe({"query": VIEWER, "variables": [1]}),
         subscribe({"query": VIEWER, "operationName": "x" * 200}),
         subscribe({"query": f'{{ "{"é" * 200}"'}),

@@ -48,8 +48,8 @@ def connect(
     if undo:
         changed, result = disconnect_folder(root, client)
         return _report(json, changed, {"connected": False}, [result])
-    if root == Path.home().resolve():
-        # The clients' files there are their settings for every repository.
+    # The clients' files there are their settings for every repository. But a CI job's home is often its checkout.
+    if root == Path.home().resolve() and not Path(".git").exists():
         raise ClientError("This is your home folder. Run `hardwon connect` in the repository that the agent works in.")
 
     client = client or Client(_choose("client", installed_clients() or list(Client), "hardwon connect CLIENT"))

@@ -15,7 +15,7 @@ _REASON_BYTES = 123
 
 class _Message(BaseModel):
     type: str
-    id: str | int = ""
+    id: str | int | None = None
 
 
 class _Request(BaseModel):
@@ -25,6 +25,7 @@ class _Request(BaseModel):
 
 
 class _Subscribe(_Message):
+    id: str | int
     payload: _Request
 
 
@@ -39,7 +40,7 @@ class Socket(ASGIWebSocketAdapter):
                 where = ".".join(map(str, error.errors()[0]["loc"])) or "type"
                 await self.close(_BAD_REQUEST, f"The message's `{where}` is missing or malformed.")
                 return
-            # The protocol lets a payload be null, which Strawberry refuses.
+            # Typed clients write a field that they leave out as null, which Strawberry refuses.
             yield {name: value for name, value in message.items() if value is not None}
 
     async def close(self, code: int, reason: str) -> None:
