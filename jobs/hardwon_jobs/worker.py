@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import arq.worker
 from arq.worker import Worker
 from redis.exceptions import RedisError
 
@@ -23,6 +24,13 @@ JOBS: list[Any] = [handle_forge_delivery, end_pull_request, send_deliveries, pro
 # A pass is bounded by its lease and its tokens. This only keeps arq's own time-out from ending it first.
 _PASS_SECONDS = 6 * 3600
 _JOB_SECONDS = 600
+
+
+async def _ask_no_info(*arguments: object) -> None:
+    """arq starts with INFO, only to log it, and a Redis user without the dangerous commands is refused that."""
+
+
+arq.worker.log_redis_info = _ask_no_info  # type: ignore[attr-defined, assignment]
 
 
 async def _leave_queue(context: dict[Any, Any]) -> None:

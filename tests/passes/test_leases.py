@@ -3,8 +3,10 @@
 import signal
 
 import pytest
+import redis
 
 from tests.support.team import Team
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -60,3 +62,32 @@ def test_losing_redis_loses_no_pass_and_no_notification(deploy):
         team.end(team.task())
         team.deployment.redis.start()
         assert receive()["pass"]["state"] == "SUCCEEDED"
+
+
+@pytest.mark.parametrize("setup", ["postgres"])
+def test_a_pass_runs_though_a_worker_died_while_drawing_its_ticket(deploy):
+    deployment = deploy(HARDWON_PASS_LEASE_SECONDS="6")
+    deployment.start_server()
+    team = Team(deployment)
+    team.end(team.task())
+    with redis.from_url(deployment.redis.url) as client:
+        for ticket in until(lambda: client.zrange("hardwon:passes", 0, -1)):
+            client.set(b"arq:in-progress:" + ticket, 1)
+    deployment.start_worker()
+    assert team.settle()["state"] == "SUCCEEDED"
+
+
+@pytest.mark.parametrize("setup", ["postgres"])
+def test_a_redis_user_needs_no_dangerous_commands(deploy):
+    deployment = deploy()
+    with redis.from_url(deployment.redis.url) as client:
+        client.execute_command("ACL", "SETUSER", "default", "-@dangerous")
+    team = Team(deployment.start())
+    assert team.finish(team.task())["state"] == "SUCCEEDED"
+
+
+@pytest.mark.parametrize("setup", ["postgres"])
+def test_a_worker_runs_where_it_may_not_lower_its_priority(deploy, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import os\ndef nice(by): raise PermissionError\nos.nice = nice")
+    team = Team(deploy(PYTHONPATH=str(tmp_path)).start())
+    assert team.finish(team.task())["state"] == "SUCCEEDED"

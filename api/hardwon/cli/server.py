@@ -1,6 +1,5 @@
 """The commands that run the server and its worker."""
 
-import os
 import socket
 from contextlib import AbstractContextManager, AsyncExitStack, nullcontext
 from typing import Annotated
@@ -15,6 +14,7 @@ from hardwon.cli.output import say
 from hardwon.cli.storage import run
 from hardwon.core import background, logs, shutdown
 from hardwon.core.errors import invalid
+from hardwon.core.pacing import stand_back
 from hardwon.demo import open_demo
 from hardwon.settings import settings
 from hardwon_jobs.worker import working
@@ -77,7 +77,7 @@ def worker() -> None:
     if settings().redis_url is None:
         raise invalid("A separate worker needs HARDWON_REDIS_URL. Without it, `hardwon serve` runs passes itself.")
     # Beside a server, requests come first.
-    os.nice(5)
+    stand_back()
     run(_work())
 
 

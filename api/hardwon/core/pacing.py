@@ -1,8 +1,11 @@
 """Lets requests go ahead of long loops, on the event loop and in threads, which share one interpreter with them."""
 
 import asyncio
+import os
+import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -43,6 +46,13 @@ def giving_way(items: Iterable[T]) -> Iterator[T]:
         if _latest_request and (seconds := _pause()):
             time.sleep(seconds)
         yield item
+
+
+def stand_back() -> None:
+    """Lowers the priority of this thread and those that it starts. Elsewhere it would lower the whole process's."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # a sandbox may forbid it
+            os.nice(5)
 
 
 def _pause() -> float:

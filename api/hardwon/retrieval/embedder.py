@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from typing import TypeVar
 
 from cachetools import LRUCache
 
+from hardwon.core.pacing import stand_back
 from hardwon.retrieval.encoders import Encoder, LocalEncoder, RemoteEncoder
 from hardwon.retrieval.meaning import Meaning, Passage
 from hardwon.retrieval.vectors import Vector
@@ -31,12 +31,6 @@ _SHORT_TEXT = 200
 
 def _is_remote(name: str) -> bool:
     return name.startswith(("compatible:", "openai:"))
-
-
-def _stand_back() -> None:
-    """Lowers this thread's priority. On other systems the call would lower the whole process's."""
-    if sys.platform == "linux":
-        os.nice(5)
 
 
 def _encoder(name: str) -> Encoder:
@@ -67,8 +61,8 @@ class Embedder:
         # Three queues, so that a search never waits behind long texts. A local model leaves the event loop a core.
         count = _MOST_THREADS if _is_remote(name) else min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS)
         self._for_short = ThreadPoolExecutor(count, "embed")
-        self._for_long = ThreadPoolExecutor(count, "embed-long", _stand_back)
-        self._for_backlog = ThreadPoolExecutor(1, "embed-backlog", _stand_back)
+        self._for_long = ThreadPoolExecutor(count, "embed-long", stand_back)
+        self._for_backlog = ThreadPoolExecutor(1, "embed-backlog", stand_back)
         # An entry that was just checked for similar ones is about to be stored. Under load, hundreds wait at once.
         self._recent: LRUCache[tuple[str | None, int], Vector] = LRUCache(2048)
 
