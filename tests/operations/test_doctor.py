@@ -1,12 +1,17 @@
 """`hardwon doctor`."""
 
 import json
+import os
 import shutil
+import subprocess
+from contextlib import closing, suppress
 
 import pytest
+from cryptography import x509
 
 from tests.support.embeddings import ScriptedEmbeddings
 from tests.support.git import Repository
+from tests.support.loopback import Handler, Listener, self_signed
 from tests.support.model import Failure
 from tests.support.team import SECRET, Team
 
@@ -75,3 +80,29 @@ def test_on_a_developers_machine_the_doctor_checks_the_connection_alone(machine,
 
     assert (done.returncode, "token has ended" in done.stdout) == (1, True)
     assert not (machine.home / ".local/share").exists()
+
+
+@pytest.mark.parametrize(
+    ("host", "option", "is_told"),
+    [("localhost", "", True), ("other.test", "", False), ("other.test", "&ssl_cert_reqs=none", True)],
+)
+def test_redis_is_told_its_password_only_under_its_own_certificate(deploy_on, tmp_path, host, option, is_told):
+    heard, certificate = [], self_signed(tmp_path, x509.DNSName(host))
+
+    class Listening(Handler):
+        def handle(self):
+            with suppress(OSError):
+                heard.append(self.connection.recv(1000))
+
+    with closing(Listener(Listening, certificate=certificate)) as server:
+        url = f"rediss://:opensesame@localhost:{server.server_port}?ssl_ca_certs={certificate}{option}"
+        assert "Traceback" not in deploy_on("embedded", HARDWON_REDIS_URL=url).cli("doctor").stderr
+    assert (b"opensesame" in b"".join(heard)) == is_told
+
+
+def test_a_reader_that_has_stopped_reading_is_not_taken_for_the_database(deployment):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as output:
+        options = {"env": deployment.environment, "cwd": deployment.folder, "stdout": output, "stderr": subprocess.PIPE}
+        assert subprocess.run([deployment.command, "doctor"], **options).stderr == b""

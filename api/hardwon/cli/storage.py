@@ -15,6 +15,8 @@ T = TypeVar("T")
 def run(command: Coroutine[Any, Any, T]) -> T:
     try:
         return uvloop.run(command)
+    except BrokenPipeError:
+        raise  # the output's, as after `| head`
     except (*FAILURES, sqlite3.DatabaseError) as error:
         setting = "HARDWON_DATABASE_URL" if is_postgres() else "HARDWON_DATA_DIR"
         raise ClientError(f"Can't use the database: {error}. Check {setting}.") from None

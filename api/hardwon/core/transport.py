@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import orjson
 from arq import ArqRedis
@@ -31,7 +31,11 @@ _prompt = True
 
 def _pool() -> ConnectionPool:
     if url := settings().redis_url:
-        return ConnectionPool.from_url(url, socket_connect_timeout=_TIMEOUT_SECONDS, socket_timeout=_TIMEOUT_SECONDS)
+        options: dict[str, Any] = {"socket_connect_timeout": _TIMEOUT_SECONDS, "socket_timeout": _TIMEOUT_SECONDS}
+        if url.startswith("rediss:") and "ssl_cert_reqs=none" not in url:
+            # By default redis-py takes any host's certificate.
+            options["ssl_check_hostname"] = True
+        return ConnectionPool.from_url(url, **options)
     from fakeredis import FakeAsyncRedis
 
     return FakeAsyncRedis().connection_pool
