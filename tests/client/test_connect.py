@@ -205,7 +205,7 @@ def test_mistakes_are_named_and_leave_nothing_behind(machine, team):
         (["--url", "hardwon.example"], owner, "https://"),
         (["--project", "nope"], owner, "Projects: api"),
         (["--space", "nope"], owner, "no space 'nope'"),
-        ([], credentials(team.platform), ""),
+        ([], credentials(team.platform), "takes a person"),
     ]:
         done = machine.hardwon("connect", "codex", *arguments, **variables)
         assert done.returncode == 1
