@@ -27,10 +27,11 @@ AT_EACH_SIZE = {
     "mcp": ("MCP", over_mcp.measure),
     "hook": ("Hook", commands.hooks),
     "cli": ("CLI", commands.commands),
+    "admin": ("Admin", admin.measure),
     "passes": ("Passes", passes.measure),
 }
 AT_ANY_SIZE = {"forges": ("Forges", forges.measure), "anchors": ("Anchors", passes.anchors)}
-PARTS = [*AT_EACH_SIZE, "load", "transfer", *AT_ANY_SIZE, "transcripts", "admin", *peers.PEERS]
+PARTS = [*AT_EACH_SIZE, "load", "transfer", *AT_ANY_SIZE, "transcripts", *peers.PEERS]
 SIZES = [100, 1000, 10_000, 100_000]
 # The size that is there for the peers' sake, and the one at which load is measured.
 COMPARED, USUAL = 1000, 10_000
@@ -98,8 +99,6 @@ def main():
             transcripts.measure(figures)
         for database in chosen.databases:
             apart(figures, database, parts, sizes)
-        if "admin" in parts:
-            admin.measure(figures)
     finally:
         print("", verdicts(figures), *figures.tables(), f"Took {time.monotonic() - started:.0f} s.", sep="\n\n")
     if figures.failures:

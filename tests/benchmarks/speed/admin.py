@@ -1,17 +1,26 @@
-"""The admin in Chromium, by its own Playwright set-up, which runs a server on SQLite."""
+"""The admin in Chromium, driven by its own Playwright set-up."""
 
 import json
+import os
 import subprocess
 
+from tests.benchmarks.speed import corpus
 from tests.support.samples import ROOT
 
 
-def measure(figures):
-    with figures.taking("Admin", patience=900):
-        done = subprocess.run(["npm", "run", "benchmark"], cwd=ROOT / "admin-ui", capture_output=True, text=True)
-        for line in done.stdout.splitlines():
-            if line.startswith("figure "):
-                name, size, value = json.loads(line.removeprefix("figure "))
-                with figures.taking("Admin", "SQLite", size) as note:
-                    note(name, value)
-        assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+def measure(base, note):
+    owner, project = base.team.owner, base.team.project
+    given = {
+        "url": owner.url,
+        "token": owner.token,
+        "address": f"{owner.url}/p/{project['key']}/entries",
+        "count": owner.query("entries", "totalCount", filter={"projectId": project["id"]})["totalCount"],
+        "title": corpus.entry(37)["title"],
+    }
+    environment = os.environ | {"BENCHMARK_BASE": json.dumps(given)}
+    command = ["npm", "run", "benchmark"]
+    done = subprocess.run(command, cwd=ROOT / "admin-ui", env=environment, capture_output=True, text=True)
+    for line in done.stdout.splitlines():
+        if line.startswith("figure "):
+            note(*json.loads(line.removeprefix("figure ")))
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]

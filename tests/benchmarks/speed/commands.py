@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.speed import corpus
-from tests.benchmarks.speed.timing import median
+from tests.benchmarks.speed.timing import median, once
 from tests.support.machine import Machine, credentials
 from tests.support.team import unique
 from tests.support.waiting import free_port
@@ -55,8 +55,15 @@ def commands(base, note):
         done = machine.hardwon(*arguments, **credentials(base.team.owner))
         assert done.returncode == 0, done.stderr
 
+    def guide():
+        path = machine.repository / f"{unique('guide')}.md"
+        path.write_text(corpus.guide(corpus.new_entry() for _ in range(20)))
+        return ["import", path]
+
     note("`hardwon --help`", _median(call, lambda: ["--help"]))
     note("`hardwon search`", _median(call, lambda: ["search", "--", corpus.query()]))
     note("`hardwon show`", _median(call, lambda: ["show", f"e{corpus.chance.randrange(base.size)}"]))
     note("`hardwon add`", _median(call, lambda: ["add", corpus.new_entry()["title"]]))
     note("`hardwon task open`", _median(call, lambda: ["task", "open", unique("task")]))
+    note("`hardwon import`, 20 sections", median(call, guide, most=3))
+    note("`hardwon export`, the whole project", once(lambda: call(["export", machine.home / "export"])))
