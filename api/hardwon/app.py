@@ -16,11 +16,12 @@ from hardwon.mcp.endpoint import McpEndpoint
 def create_app(listening_on: str = "") -> ASGIApp:
     """It expects to be served inside `runtime.running()`."""
     graphql, mcp = Endpoint(), McpEndpoint()
+    # Plain, a page of entries outweighs the screen that shows it. A short answer gains nothing.
+    packing = Middleware(GZipMiddleware, minimum_size=2000, compresslevel=2)
     routes = [
-        # Plain, a page of entries outweighs the screen that shows it. A short answer gains nothing.
-        Route("/graphql", graphql, middleware=[Middleware(GZipMiddleware, minimum_size=2000, compresslevel=2)]),
-        WebSocketRoute("/graphql", graphql),
-        Route("/mcp", mcp),
+        *(Route(path, graphql, middleware=[packing]) for path in ("/graphql", "/graphql/")),
+        *(WebSocketRoute(path, graphql) for path in ("/graphql", "/graphql/")),
+        *(Route(path, mcp) for path in ("/mcp", "/mcp/")),
         *forges.ROUTES,
         *health.ROUTES,
         *auth.ROUTES,
@@ -28,5 +29,7 @@ def create_app(listening_on: str = "") -> ASGIApp:
     ]
     app = Starlette(routes=routes, exception_handlers=errors.HANDLERS, lifespan=mcp.lifespan)
     app.add_middleware(Guard, listening_on)
+    # Behind a proxy that isn't trusted, a redirect would send a caller and its token from https to http.
+    app.router.redirect_slashes = False
     app.router.default = admin.admin_app()
     return Observer(app, [route.path for route in routes if isinstance(route, Route)])

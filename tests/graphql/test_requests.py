@@ -17,6 +17,13 @@ def test_requests_within_the_limits_are_answered(team):
     assert team.api(None).execute(get_introspection_query())["__schema"]["queryType"]["name"] == "Query"
 
 
+def test_a_slash_after_a_doors_address_is_answered_and_never_redirected(team):
+    answer = team.owner.request("POST", "/graphql/", json={"query": "{ viewer { kind } }"})
+    assert answer.json() == {"data": {"viewer": {"kind": "PERSON"}}}
+    assert team.api(None).request("POST", "/mcp/", json={}).status_code == 401
+    assert team.owner.request("POST", "/api/transcripts/").status_code == 404
+
+
 @pytest.mark.parametrize(
     "body",
     [
