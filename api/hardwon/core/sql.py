@@ -72,6 +72,12 @@ def among(column: str, values: Collection[object], first: int = 1) -> str:
     return f"{column} IN ({marks(values, first)})"
 
 
+async def insist_on_indexes() -> None:
+    """For a transaction that fills a table. PostgreSQL would keep the plans that it made while the table was empty."""
+    if is_postgres():
+        await rows("SET LOCAL enable_seqscan = off")
+
+
 async def by_id(model: type[M], id: str) -> M | None:
     return next(iter(await select(model, "id = $1", id)), None)
 

@@ -60,6 +60,7 @@ async def import_items(actor: Actor, target: Target, items: Sequence[Item], *, d
     async def run(actor: Actor) -> None:
         place = policy.check_destination(actor, await find_place(actor, target))
         actor.require(Permission.CHANGE, place.project_id)
+        await sql.insist_on_indexes()
         results.extend(await _Import(actor, place).run(items))
         if dry_run:
             raise _Rehearsed
