@@ -93,6 +93,12 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
         # By the selection's id. Holding the selection keeps that id its own.
         self._sorted: dict[int, tuple[list[_Attribute], dict[str, Any], object]] = {}
 
+    def complete_value(self, type_: Any, details: Any, info: Any, path: Any, result: Any, position: Any) -> Any:
+        """A row is an object, which the library takes six calls to find out."""
+        if isinstance(result, Model) and isinstance(named := get_nullable_type(type_), GraphQLObjectType):
+            return self.execute_fields(named, result, path, self.collect_subfields(named, details)[0], position)
+        return super().complete_value(type_, details, info, path, result, position)
+
     def execute_fields(self, parent_type: GraphQLObjectType, source: Any, path: Any, fields: Any, position: Any) -> Any:
         attributes, others, _ = self._sorted.get(id(fields)) or self._sort(parent_type, fields)
         if not attributes:
