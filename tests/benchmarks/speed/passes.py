@@ -33,6 +33,8 @@ def measure(base, note):
         assert base.team.update_now()["state"] == "SUCCEEDED"
 
     note("`hardwon learn`, a 2 MB transcript", median(lambda path: learn(base, path), lambda: session(base), most=3))
+    while base.team.update_now()["cost"]["inputTokens"]:
+        pass
     note("update now, with nothing new", median(update, most=3))
 
 

@@ -9,7 +9,7 @@ import time
 SKIPPED = object()
 
 
-def sample(call, prepare=lambda: None, *, most=60, least=10, seconds=1.0):
+def sample(call, prepare=lambda: None, *, most=200, least=10, seconds=1.0):
     """Milliseconds for each `call(prepare())`, after one that warms up. `prepare` is not timed."""
     call(prepare())
     times, deadline = [], time.perf_counter() + seconds

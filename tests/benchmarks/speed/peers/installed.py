@@ -22,7 +22,7 @@ _QUIET = {
     "MEM0_TELEMETRY": "False",
 }
 # A peer gets as many samples as Hardwon would of so slow a call, and more time for them.
-LIMITS = {"most": 30, "least": 15, "seconds": 2}
+LIMITS = {"most": 200, "least": 15, "seconds": 2}
 
 
 class Peer:
