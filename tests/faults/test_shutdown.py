@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -76,3 +77,26 @@ def test_a_second_interrupt_ends_a_workers_wait(held):
     assert worker.process.wait(60) == 0
     assert states(team) == ["INTERRUPTED"]
     assert "Traceback" not in worker.log
+
+
+STUBBORN_TASK = """
+import asyncio, contextlib
+from hardwon.core import shutdown
+async def stubborn():
+    with contextlib.suppress(asyncio.CancelledError):
+        await asyncio.Event().wait()
+    await asyncio.Event().wait()
+kept, on_signals = [], shutdown.on_signals
+shutdown.on_signals = lambda: (kept.append(asyncio.create_task(stubborn())), on_signals())
+"""
+STUCK_THREAD = "import threading; threading.Thread(target=threading.Event().wait).start()"
+
+
+@pytest.mark.parametrize("setup", ["embedded"])
+@pytest.mark.parametrize(("hang", "code"), [(STUBBORN_TASK, 0), (STUCK_THREAD, 1)], ids=["task", "thread"])
+def test_a_server_ends_whatever_a_library_leaves_running(deploy, tmp_path, hang, code):
+    (command := tmp_path / "hardwon").write_text(f"#!{sys.executable}\n{hang}\nfrom hardwon.cli import main\nmain()")
+    command.chmod(0o700)
+    server = deploy(command=str(command), HARDWON_DRAIN_SECONDS="1").start().server
+    assert server.stop() == code
+    assert ("threading.py" in server.log) == bool(code)

@@ -1,12 +1,15 @@
 """An orderly end: a signal asks the process to take nothing new, and what is under way has a while to finish."""
 
 import asyncio
+import faulthandler
 import signal
 from collections.abc import Awaitable
 from contextlib import suppress
 
 from hardwon.core import background
 from hardwon.settings import settings
+
+_CLOSING_SECONDS = 20
 
 asked = asyncio.Event()
 overdue = asyncio.Event()
@@ -19,6 +22,9 @@ def on_signals() -> None:
     def ask(number: int) -> None:
         if asked.is_set() and number == signal.SIGINT:
             overdue.set()
+        if not asked.is_set():
+            # Whatever hangs, the process ends, and prints where it was. No committed work is lost by that.
+            faulthandler.dump_traceback_later(settings().drain_seconds + _CLOSING_SECONDS, exit=True)
         asked.set()
         loop.call_later(settings().drain_seconds, overdue.set)
 
