@@ -35,18 +35,17 @@ def cpu_seconds(process):
 def cap_memory(deployment):
     """From now on the kernel gives the server only HEADROOM more."""
     server = psutil.Process(deployment.server.process.pid)
-    server.rlimit(resource.RLIMIT_DATA, (cap := server.memory_info().data + HEADROOM, cap))
+    server.rlimit(resource.RLIMIT_DATA, (server.memory_info().data + HEADROOM, resource.RLIM_INFINITY))
     return server
 
 
 @pytest.fixture(scope="module")
 def deployment(tmp_path_factory):
-    """With the default limits, and capped once it is warm."""
+    """With the default limits, and warm."""
     with closing(Deployment(tmp_path_factory.mktemp("limits"), HARDWON_RATE_LIMIT="").start()) as deployment:
         team = Team(deployment)
         team.write()
         team.assistant.request("POST", "/mcp", json={})
-        cap_memory(deployment)
         yield deployment
         assert "Traceback" not in deployment.log
 
@@ -59,7 +58,8 @@ def cpu_allowed(size):
 
 @pytest.fixture
 def cheaply(deployment, request, cpu_allowed):
-    server = psutil.Process(deployment.server.process.pid)
+    # For each test anew, since the stacks of threads that earlier ones started count too.
+    server = cap_memory(deployment)
 
     @contextmanager
     def measure():

@@ -9,7 +9,7 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import asyncpg
@@ -101,8 +101,9 @@ class Deployment:
         return self.processes[-1]
 
     def stop(self):
-        for process in self.processes:
-            process.stop()
+        with ExitStack() as stack:
+            for process in reversed(self.processes):
+                stack.callback(process.stop)
         if self._operator:
             self._operator.communicate()
             self._operator = None
