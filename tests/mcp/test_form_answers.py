@@ -60,6 +60,8 @@ async def test_the_server_stops_cleanly_with_a_form_open(deploy):
         await asyncio.Event().wait()
 
     async with connect(team.assistant, "http-session", stop_the_server) as agent:
+        # Or the client would list them after the call, at a server that is going.
+        await agent.tools()
         assert "not written" in str(await agent.call("write", **finding()))
     assert await asyncio.to_thread(team.deployment.server.process.wait) == 0
     assert not re.search("WARNING|ERROR", team.deployment.log)
