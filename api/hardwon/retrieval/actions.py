@@ -1,20 +1,17 @@
 """Stores vectors and reads. Neither is a change to the base, so neither is audited or takes the organisation's turn."""
 
-from collections.abc import Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
 from hardwon.core import sql
 from hardwon.core.transactions import transact_unowned
-from hardwon.retrieval.models import EntryVector
 
 # Each step is a transaction of its own, so that requests wait for one step and not for all.
 _ROWS_A_STEP = 400
 
 
-async def store_vectors(vectors: Sequence[EntryVector]) -> None:
-    rows = [{name: getattr(each, name) for name in EntryVector._meta.db_fields} for each in vectors]
+async def store_vectors(rows: list[dict[str, Any]]) -> None:
     await _upsert("entry_vector", rows, "model = excluded.model, digest = excluded.digest, vector = excluded.vector")
 
 

@@ -16,7 +16,6 @@ from hardwon.retrieval.actions import store_vectors
 from hardwon.retrieval.embedder import Embedder
 from hardwon.retrieval.index import Index
 from hardwon.retrieval.meaning import Meaning, Passage
-from hardwon.retrieval.models import EntryVector
 from hardwon.retrieval.vectors import Vector, pack
 
 _LOOKUP = 500
@@ -83,10 +82,11 @@ async def _embed(index: Index, rows: set[int], embedder: Embedder, meaning: Mean
 
 async def _store(index: Index) -> None:
     if unsaved := dict(index.unsaved):
-        columns = (
-            {"id": index.ids[row], "digest": index.digests[row], "vector": each} for row, each in unsaved.items()
-        )
-        await store_vectors([EntryVector(model=index.vector_key, **each) for each in columns])
+        rows = [
+            {"id": index.ids[row], "model": index.vector_key, "digest": index.digests[row], "vector": each}
+            for row, each in unsaved.items()
+        ]
+        await store_vectors(rows)
         index.unsaved = {row: each for row, each in index.unsaved.items() if each is not unsaved.get(row)}
 
 
