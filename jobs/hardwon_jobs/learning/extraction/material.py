@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
+from hardwon.core import sql
 from hardwon.core.kinds import MaterialKind, Speaker, TaskOutcome
 from hardwon.entries.models import Entry
 from hardwon.passes.models import Boundary
@@ -24,11 +25,11 @@ async def read_work(boundary: Boundary) -> Work:
     if task and not boundary.follow_up:
         brief = Source(None, "the task's brief", [Turn(Speaker.PERSON, task.text)])
         await asyncio.to_thread(add_excerpts, excerpts, brief)
+    listed = await Material.filter(boundary_id=boundary.id).order_by("seq").values_list("id", "audit_id")
+    audits = await sql.by_ids(Audit, {audit_id for _, audit_id in listed if audit_id})
     # One at a time, so that only the excerpts of long material stay in memory.
-    for id in await Material.filter(boundary_id=boundary.id).order_by("seq").values_list("id", flat=True):
-        material = await Material.get(id=id)
-        audit = await Audit.get(id=material.audit_id) if material.audit_id else None
-        await asyncio.to_thread(_add_material, excerpts, material, audit)
+    for id, audit_id in listed:
+        await asyncio.to_thread(_add_material, excerpts, await Material.get(id=id), audits.get(audit_id))
     if boundary.end_reason and not boundary.follow_up:
         reason = [Turn(Speaker.PERSON, boundary.end_reason)]
         label = f"why it was {str(boundary.outcome).lower()}"
