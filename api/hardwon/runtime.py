@@ -35,8 +35,6 @@ async def running() -> AsyncIterator[None]:
     """Servers sweep too, so that a pass whose only worker died is still ended."""
     # What is imported stays for good, and going through it again is most of a full collection's pause.
     gc.freeze()
-    # Young objects often, so that a pause is about 2 ms. All of them rarely, since that takes a hundred times as long.
-    gc.set_threshold(4_000, 10, 50)
     # A request that waits on a thread needs the interpreter several times, and by default waits 5 ms for each.
     sys.setswitchinterval(0.0001)
     period = min(settings().pass_lease_seconds / 4, _SWEEP_SECONDS)
